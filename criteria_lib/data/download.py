@@ -1,0 +1,107 @@
+"""Where the real data sets live, on what terms, and how to fetch them. Nothing else touches the network."""
+
+import os
+import zipfile
+from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import pooch
+
+from .checks import unknown
+
+CHECKOUT = Path(__file__).resolve().parents[2]
+RECDATA = "https://raw.githubusercontent.com/irecsys/RecData/58cc6e96799634a72fbad87f57016e20ba7274b6"
+
+
+@dataclass(frozen=True)
+class Origin:
+    title: str
+    terms: str
+    url: str
+    checksum: str
+    files: tuple[str, ...]
+    zip_folder: str = ""
+
+
+ORIGINS = {
+    "yow": Origin(
+        "Yow-now",
+        "Yi Zhang, Carnegie Mellon and UC Santa Cruz, by way of a third party's CSV copy. It states no licence.",
+        "https://raw.githubusercontent.com/elouie/approx-fairrecs/584d3c70ad58c52d0371baa0ead6451858980c26"
+        "/datasets/yow_userstudy_raw.csv",
+        "sha256:66232d63f2bea583c8909562204d62ade0884fc6d4828b30a18adceeba05fc19",
+        ("yow_userstudy_raw.csv",),
+    ),
+    "opentable": Origin(
+        "OpenTable",
+        "Yong Zheng. Cite arXiv 2501.03072 if you use it.",
+        f"{RECDATA}/OpenTable/opentable_cleaned.csv",
+        "sha256:639c2be193988e2652f42ebc1ed0b96fe4a70ac1f3679bd8e6c365a6c6206b0b",
+        ("opentable_cleaned.csv",),
+    ),
+    "itm": Origin(
+        "ITM-Rec",
+        "Yong Zheng. Cite ITM-Rec (LAK 2023) if you use it.",
+        f"{RECDATA}/ITM-Rec/ITM-Rec.zip",
+        "sha256:15f7996d4d58a4861dfac412f6d3690c49d9e7ea34514d40fe828cfbd0b1b406",
+        ("ratings.csv",),
+        "ITM-Rec",
+    ),
+    "ml-100k": Origin(
+        "MovieLens 100K",
+        "GroupLens. Cite Harper and Konstan (2015). For research only; do not redistribute it.",
+        "https://files.grouplens.org/datasets/movielens/ml-100k.zip",
+        "md5:0e33842e24a9c977be4e0107933c0723",
+        ("u.data", "u.item", "u.user", "u.genre"),
+        "ml-100k",
+    ),
+}
+
+
+def data_folder() -> Path:
+    """`$CRITERIA_DATA` if set, else the checkout's `data`, else the user's cache."""
+    if chosen := os.environ.get("CRITERIA_DATA"):
+        return Path(chosen).expanduser()
+    return CHECKOUT / "data" if (CHECKOUT / "start.py").exists() else Path(pooch.os_cache("criteria"))
+
+
+def is_downloaded(name: str) -> bool:
+    if name not in ORIGINS:
+        raise unknown("data set", name, ORIGINS)
+    return all((data_folder() / name / file).is_file() for file in ORIGINS[name].files)
+
+
+def download(*names: str) -> None:
+    """Fetch the named data sets, or all four, showing their terms. One that fails does not stop the others."""
+    present = {name: is_downloaded(name) for name in names or ORIGINS}
+    failures = []
+    for name in present:
+        origin, folder = ORIGINS[name], data_folder() / name
+        print(f"{origin.title}: {origin.terms}", flush=True)
+        try:
+            if not present[name]:
+                _fetch(origin, folder)
+            print(f"  is in {folder}", flush=True)
+        except (OSError, ValueError, KeyError, zipfile.BadZipFile) as error:
+            failures.append(
+                f"{origin.title} could not be downloaded: {error}\nTo do it by hand, fetch {origin.url} and put "
+                f"{', '.join(origin.files)} in {folder}."
+            )
+    if failures:
+        raise ValueError("\n\n".join(failures))
+
+
+def _fetch(origin: Origin, folder: Path) -> None:
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    pooch.get_logger().setLevel("WARNING")
+    # Files move into place only once all of them are whole.
+    with TemporaryDirectory(dir=folder.parent) as scratch:
+        members = [f"{origin.zip_folder}/{file}" for file in origin.files]
+        unzip = pooch.Unzip(members, extract_dir="members") if origin.zip_folder else None
+        name = Path(origin.url).name
+        pooch.retrieve(origin.url, origin.checksum, name, scratch, processor=unzip, progressbar=True)
+        whole = Path(scratch, "members", origin.zip_folder) if unzip else Path(scratch)
+        folder.mkdir(exist_ok=True)
+        for file in origin.files:
+            (whole / file).replace(folder / file)

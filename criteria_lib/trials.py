@@ -1,0 +1,71 @@
+"""The seeded trial runner that both papers' experiments share, and paired intervals over trials."""
+
+from collections.abc import Callable
+from functools import cache
+from time import perf_counter
+from typing import Any, TypeVar
+
+import numpy as np
+import pandas as pd
+from joblib import Parallel, delayed, effective_n_jobs
+from scipy.special import stdtrit
+from threadpoolctl import ThreadpoolController
+
+from .data.checks import require_count
+
+Result = TypeVar("Result")
+WORKER_START_SECONDS = 3.0
+
+
+def one_thread() -> Any:
+    """A context in which linear algebra uses one thread: faster on small systems, and the same sums everywhere."""
+    return _thread_pools().limit(limits=1)
+
+
+_thread_pools = cache(ThreadpoolController)
+
+
+def run_trials(
+    trial: Callable[[np.random.Generator], Result], trials: int, seed: int, n_jobs: int, progress: bool = True
+) -> list[Result]:
+    """The results of `trial` in order. Trial t draws from a stream set by (`seed`, t) alone, wherever it runs.
+
+    With `n_jobs=-1`, work that would end before other processes could start stays in this one.
+    """
+    require_count("trials", trials)
+    require_count("seed", seed, least=0)
+    workers, results, seconds = effective_n_jobs(n_jobs), [], [np.inf]
+    with _progress_bar(trials, progress) as bar, one_thread():
+        while len(results) < trials:
+            # The first trial pays for loading compiled code, so the pace is the best one seen.
+            short = len(results) < 2 or min(seconds) * (trials - len(results)) < 2 * WORKER_START_SECONDS
+            if workers > 1 and not (n_jobs == -1 and short):
+                break
+            start = perf_counter()
+            results.append(trial(np.random.default_rng([seed, len(results)])))
+            seconds = [min(seconds[0], perf_counter() - start)]
+            bar.update()
+        if rest := range(len(results), trials):
+            size = max(1, len(rest) // (8 * workers))
+            batches = (delayed(_batch)(trial, seed, rest[start : start + size]) for start in range(0, len(rest), size))
+            for batch in Parallel(n_jobs, return_as="generator")(batches):
+                results += batch
+                bar.update(len(batch))
+    return results
+
+
+def _batch(trial: Callable[[np.random.Generator], Result], seed: int, numbers: range) -> list[Result]:
+    with one_thread():
+        return [trial(np.random.default_rng([seed, number])) for number in numbers]
+
+
+def _progress_bar(total: int, shown: bool) -> Any:
+    from tqdm.auto import tqdm  # in a notebook this loads ipywidgets
+
+    return tqdm(total=total, unit="trial", leave=False, delay=0.5, disable=not shown)
+
+
+def mean_interval(values: pd.Series) -> tuple[float, float, float]:
+    """The mean of one figure a trial, and its 95% t interval. Pass differences for a paired interval."""
+    half = stdtrit(values.count() - 1, 0.975) * values.sem()
+    return values.mean(), values.mean() - half, values.mean() + half
