@@ -1,5 +1,6 @@
 """The seeded trial runner that both papers' experiments share, and paired intervals over trials."""
 
+import os
 from collections.abc import Callable
 from functools import cache
 from time import perf_counter
@@ -34,16 +35,17 @@ def run_trials(
     """
     require_count("trials", trials)
     require_count("seed", seed, least=0)
-    workers, results, seconds = effective_n_jobs(n_jobs), [], [np.inf]
+    workers, results, pace = effective_n_jobs(n_jobs), list[Result](), np.inf
     with _progress_bar(trials, progress) as bar, one_thread():
         while len(results) < trials:
-            # The first trial pays for loading compiled code, so the pace is the best one seen.
-            short = len(results) < 2 or min(seconds) * (trials - len(results)) < 2 * WORKER_START_SECONDS
+            # The first trial may pay for loading compiled code, so it counts once and the pace is the best seen.
+            ahead = pace * (trials - len(results) if len(results) > 1 else 2)
+            short = not results or ahead < 2 * WORKER_START_SECONDS
             if workers > 1 and not (n_jobs == -1 and short):
                 break
             start = perf_counter()
             results.append(trial(np.random.default_rng([seed, len(results)])))
-            seconds = [min(seconds[0], perf_counter() - start)]
+            pace = min(pace, perf_counter() - start)
             bar.update()
         if rest := range(len(results), trials):
             size = max(1, len(rest) // (8 * workers))
@@ -62,10 +64,15 @@ def _batch(trial: Callable[[np.random.Generator], Result], seed: int, numbers: r
 def _progress_bar(total: int, shown: bool) -> Any:
     from tqdm.auto import tqdm  # in a notebook this loads ipywidgets
 
-    return tqdm(total=total, unit="trial", leave=False, delay=0.5, disable=not shown)
+    hidden = not shown or bool(os.environ.get("TQDM_DISABLE"))  # tqdm's notebook bar overlooks its own variable
+    return tqdm(total=total, unit="trial", leave=False, delay=0.5, disable=hidden)
 
 
-def mean_interval(values: pd.Series) -> tuple[float, float, float]:
-    """The mean of one figure a trial, and its 95% t interval. Pass differences for a paired interval."""
-    half = stdtrit(values.count() - 1, 0.975) * values.sem()
+def mean_interval(values: pd.Series, overlap: float = 0) -> tuple[float, float, float]:
+    """The mean of one figure a trial, and its 95% t interval. Pass differences for a paired interval.
+
+    It covers the luck of the splits. To speak of new data too, give `overlap`, test rows over training rows, which
+    allows for the trials sharing their rows (Nadeau and Bengio's correction).
+    """
+    half = stdtrit(values.count() - 1, 0.975) * values.sem() * np.sqrt(1 + overlap * values.count())
     return values.mean(), values.mean() - half, values.mean() + half

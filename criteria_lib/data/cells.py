@@ -1,7 +1,7 @@
 """From the cells of one column to ratings on its declared scale, or to an error that says where and why."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from typing import Any
 
 import numpy as np
@@ -20,6 +20,12 @@ def cell_value(cell: Any) -> float | str:
     """A cell as a number if it is one, with a decimal point or comma, and otherwise as plain text."""
     text = plain(int(cell) if isinstance(cell, bool | np.bool_) else cell).replace("−", "-")
     return float(text.replace(",", ".")) if NUMBER.fullmatch(text) else text
+
+
+def typed_scale(entries: Sequence[str]) -> list[Any]:
+    """A scale as someone typed it: numbers if every entry is one, and otherwise labels."""
+    values = [cell_value(entry) for entry in entries]
+    return values if all(isinstance(value, float) for value in values) else [entry.strip() for entry in entries]
 
 
 def parse_cells(cells: pd.Series, scale: Scale, missing: Collection[Any] = ()) -> Array:

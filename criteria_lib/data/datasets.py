@@ -60,7 +60,9 @@ def _films(folder: Path) -> dict[str, pd.DataFrame]:
 
 def published(table: str) -> pd.DataFrame:
     """A table as its paper prints it: "interactions_table1" to 3, or "jrank_table1" to 3."""
-    tables = {file.name.removesuffix(".csv"): file for file in files("criteria_lib.data").joinpath("published").iterdir()}
+    tables = {
+        file.name.removesuffix(".csv"): file for file in files("criteria_lib.data").joinpath("published").iterdir()
+    }
     if table not in tables:
         raise unknown("published table", table, sorted(tables))
     with tables[table].open("rb") as file:

@@ -71,7 +71,7 @@ def read_ratings(
         scales={columns[name]: scales[name] for name in rated},
         name=_name(source),
         dropped=dropped,
-        gaps=pd.DataFrame(gaps, list(columns.values())),
+        gaps=pd.DataFrame(gaps, pd.Index(columns.values(), name="column")),
     )
     if not kept.any():
         raise ValueError(f"No row is complete. {' '.join(ratings.notes()[:2])} Leave out the emptiest columns.")

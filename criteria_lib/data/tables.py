@@ -47,7 +47,11 @@ def read_columns(source: Source, names: Sequence[str] | None = None) -> pd.DataF
     if isinstance(source, pd.DataFrame):
         _refuse_past_limit(len(source))
         places = _places(list(source.columns), names)
-        return source.iloc[:, list(places.values())].set_axis(list(places), axis=1).rename_axis([None] * source.index.nlevels)
+        return (
+            source.iloc[:, list(places.values())]
+            .set_axis(list(places), axis=1)
+            .rename_axis([None] * source.index.nlevels)
+        )
     content = _content(source)
     try:
         if content.startswith(b"PAR1"):
