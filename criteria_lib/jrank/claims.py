@@ -1,0 +1,86 @@
+"""Trials to tables with intervals, and to a verdict on each of the paper's claims."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ..data.checks import unknown
+from ..trials import mean_interval
+from .metrics import MEASURES
+from .protocol import ALL
+
+NEGLIGIBLE = 0.02  # for claims that something makes no difference
+ROW = ["method", "user_kernels", "item_kernels", "size"]
+
+
+def summarize_rankers(trials: pd.DataFrame, against: str | None = None) -> pd.DataFrame:
+    """Each measure's mean and the half-width of its 95% interval, one row for each method and kernel choice.
+
+    With `against`, the figures are paired differences from that method in the same trial (and the same row, if it has
+    one for every row, as PRank has in Tables 1 and 2).
+    """
+    source, trials = trials.attrs["source"], pd.DataFrame(trials)
+    keys, figures = [key for key in ROW if key in trials], list(MEASURES)
+    if against is not None:
+        base = trials[trials["method"] == against]
+        if base.empty:
+            raise unknown("method", against, trials["method"].unique())
+        shared = ["trial", *(key for key in keys if base[key].nunique() > 1)]
+        paired = trials[trials["method"] != against].join(base.set_index(shared)[figures], shared, rsuffix="_base")
+        trials = paired.assign(**{name: paired[name] - paired[f"{name}_base"] for name in figures})
+    groups, columns = trials.groupby(keys, sort=False), {}
+    for name in figures:
+        columns[name] = groups[name].mean()
+        columns[f"{name} ±"] = groups[name].agg(lambda values: mean_interval(values)[2]) - columns[name]
+    table = pd.DataFrame(columns)
+    table.attrs["source"] = source
+    return table
+
+
+def check_claims(results: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
+    """For each claim and measure: "holds", "does not hold" or "unclear", by the 95% interval of a paired difference."""
+
+    def figures(experiment: str, **where: Any) -> pd.DataFrame:
+        """One row a trial, signed so that more is better. Several matching rows are averaged."""
+        rows = results[experiment]
+        for column, value in ({"method": "JRank"} | where).items():
+            rows = rows[rows[column] == (value(rows[column]) if callable(value) else value)]
+        return rows.groupby("trial")[list(MEASURES)].mean() * [-1, -1, 1]
+
+    def users(kernels: str) -> pd.DataFrame:
+        return figures("table 1", user_kernels=kernels)
+
+    def growth(experiment: str) -> pd.DataFrame:
+        return figures(experiment, user_kernels=ALL, size=max) - figures(experiment, user_kernels=ALL, size=min)
+
+    both = [figures(table) - figures(table, method="PRank") for table in ("table 1", "table 2")]
+    others = [users(name) for name in ("identity", "correlation", "quadratic")]
+    next_weakest = pd.DataFrame({name: min((other[name] for other in others), key=np.mean) for name in MEASURES})
+    gains = {
+        "JRank beats Pearson": figures("table 3", user_kernels=ALL) - figures("table 3", method="Pearson"),
+        "JRank beats PRank, over Tables 1 and 2": (both[0] + both[1]) / 2,
+        "user identity helps beside attributes": users("identity+attribute") - users("attribute"),
+        "user identity helps beside correlation": users("identity+correlation") - users("correlation"),
+        "attributes are the weakest user kernel": next_weakest - users("attribute"),
+        "item attributes help beside correlation": figures("table 2", item_kernels="attribute+correlation")
+        - figures("table 2", item_kernels="correlation"),
+        "more input users help": growth("figure 2"),
+        "more training users help": growth("figure 3"),
+        "more training items help": growth("figure 4"),
+    }
+    no_gains = {
+        "item identity adds nothing to correlation": figures("table 2", item_kernels="identity+correlation")
+        - figures("table 2", item_kernels="correlation"),
+        "five epochs suffice": figures("figure 1", size=10) - figures("figure 1", size=5),
+    }
+    claims = gains | {claim: NEGLIGIBLE - gain for claim, gain in no_gains.items()}
+    table = pd.DataFrame({claim: gain.apply(_verdict) for claim, gain in claims.items()}).T.rename_axis("claim")
+    table.attrs["source"] = results["table 3"].attrs["source"]
+    return table
+
+
+def _verdict(gains: pd.Series) -> str:
+    _, low, high = mean_interval(gains)
+    return "holds" if low > 0 else "does not hold" if high < 0 else "unclear"
