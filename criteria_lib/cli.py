@@ -1,0 +1,140 @@
+"""The `criteria` command."""
+
+import argparse
+import os
+import shutil
+import subprocess
+import sys
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+from joblib import parallel_config
+
+from .data.cells import typed_scale
+from .data.checks import listing
+from .data.download import CHECKOUT, ORIGINS, download
+from .data.reading import read_ratings
+from .data.tables import read_columns
+from .report.analysis import make_report
+from .report.sentences import answer
+
+UPLOAD_BYTES = 200_000_000  # Jupyter's own limit on a message, and so on an upload, is 10 MB
+
+
+def main(argv: list[str] | None = None) -> int:
+    parser = _parser()
+    arguments, extra = parser.parse_known_args(argv)
+    if extra and arguments.run is not _lab:
+        parser.error(f"unrecognized arguments: {' '.join(extra)}")
+    arguments.extra = extra
+    try:
+        return arguments.run(arguments) or 0
+    except (ValueError, OSError) as error:
+        print(f"criteria: {error}", file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        return 130
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(prog="criteria", description="Notebooks and analyses on ratings.")
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+
+    def command(name: str, run: Any, purpose: str) -> Any:
+        sub = commands.add_parser(name, help=purpose, description=purpose, allow_abbrev=False)
+        sub.set_defaults(run=run)
+        return sub.add_argument
+
+    add = command("lab", _lab, "open the notebooks; further --options=like-this go to JupyterLab")
+    add("folder", nargs="?", type=Path, help="where to copy them; files already there are left alone")
+
+    add = command("download", lambda arguments: download(*arguments.names), "fetch the real data sets")
+    add("names", nargs="*", metavar="NAME", help=f"any of {', '.join(ORIGINS)} (default: all)")
+
+    add = command("reproduce", _reproduce, "write every table and figure of both papers")
+    add("--output", type=Path, default=Path("results"), help="folder (default: results)")
+    add("--trials", type=int, help="default: the papers' 1,000 and 100")
+    add("--seed", type=int, default=0)
+    add("--jobs", type=int, default=-1, help="processes (default: one a core)")
+    add("--scheduler", metavar="ADDRESS", help="run the trials on this Dask cluster")
+    add("--simulated", action="store_true", help="use the simulated stand-ins")
+
+    add = command("report", _report, "analyse a file of ratings")
+    add("file", type=Path)
+    add("--overall", metavar="COLUMN")
+    add("--criteria", nargs="+", metavar="COLUMN")
+    for role in "user", "item", "segment":
+        add(f"--{role}", metavar="COLUMN")
+    add("--scale", nargs="+", metavar="END", help="the two ends, or the labels in order, for all columns")
+    add("--scale-of", nargs="+", action="append", default=[], metavar=("COLUMN", "END"), help="the same for one column")
+    add("--missing", nargs="+", default=[], metavar="CODE", help="codes for no answer in all columns")
+    add("--missing-of", nargs="+", action="append", default=[], metavar=("COLUMN", "CODE"), help="the same by column")
+    add("--output", type=Path, help="default: the file's name with _report.html, in this folder")
+    return parser
+
+
+def _require(module: str, extra: str) -> None:
+    if find_spec(module) is None:
+        raise ValueError(f'This needs {module}. In a clone of the project, run: pip install ".[{extra}]"')
+
+
+def _lab(arguments: argparse.Namespace) -> int:
+    _require("jupyterlab", "lab")
+    packaged = Path(__file__).parent / "notebooks"
+    course = packaged if packaged.is_dir() else CHECKOUT / "notebooks"
+    folder = arguments.folder or (Path("criteria-notebooks") if course == packaged else course)
+    folder.mkdir(parents=True, exist_ok=True)
+    notebooks = sorted(course.glob("*.ipynb"))
+    for notebook in notebooks:
+        if not (folder / notebook.name).exists():
+            shutil.copyfile(notebook, folder / notebook.name)
+    if chosen := os.environ.get("CRITERIA_DATA"):  # kernels start in the notebooks' folder
+        os.environ["CRITERIA_DATA"] = str(Path(chosen).expanduser().resolve())
+    options = [
+        f"--ServerApp.root_dir={folder.resolve()}",
+        f"--LabApp.default_url=/lab/tree/{notebooks[0].name}",
+        f"--ServerApp.tornado_settings={{'websocket_max_message_size': {UPLOAD_BYTES}}}",
+        *["--allow-root"] * (hasattr(os, "geteuid") and os.geteuid() == 0),
+    ]
+    command = [sys.executable, "-m", "jupyterlab", *options, *arguments.extra]
+    if os.name == "posix":  # JupyterLab takes this process over, and so gets Ctrl-C itself
+        os.execv(sys.executable, command)
+    return subprocess.call(command)
+
+
+def _reproduce(arguments: argparse.Namespace) -> None:
+    from .report.papers import reproduce
+
+    settings = arguments.output, arguments.trials, arguments.seed
+    if arguments.scheduler is None:
+        return reproduce(*settings, arguments.jobs, arguments.simulated)
+    _require("distributed", "cluster")
+    from distributed import Client
+
+    with Client(arguments.scheduler) as client, parallel_config(backend="dask"):
+        client.wait_for_workers(1, timeout=60)
+        # Any count above 1 sends every trial to the cluster, which then sets the real number.
+        reproduce(*settings, 2, arguments.simulated)
+
+
+def _report(arguments: argparse.Namespace) -> None:
+    if not (arguments.overall and arguments.criteria and (arguments.scale or arguments.scale_of)):
+        raise ValueError(
+            "Name the columns and the scale, as in: --overall overall --criteria food service --scale 1 5. "
+            f"The file has: {listing(read_columns(arguments.file), 40)}."
+        )
+    if arguments.missing and arguments.missing_of:
+        raise ValueError("Give either --missing for all columns or --missing-of for each, not both.")
+    scales = dict.fromkeys([*arguments.criteria, arguments.overall] if arguments.scale else [], arguments.scale)
+    scales |= {name: entries for name, *entries in arguments.scale_of}
+    ratings = read_ratings(
+        arguments.file,
+        **{role: getattr(arguments, role) for role in ("overall", "criteria", "user", "item", "segment")},
+        scale={name: typed_scale(entries) for name, entries in scales.items()},
+        missing=arguments.missing or {name: codes for name, *codes in arguments.missing_of},
+    )
+    print(ratings, end="\n\n", flush=True)
+    report = make_report(ratings)
+    path = report.save(arguments.output or f"{arguments.file.stem}_report.html")
+    print(*answer(report), f"\nThe report is {path}", sep="\n")

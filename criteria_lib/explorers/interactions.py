@@ -1,0 +1,142 @@
+"""Part I's explorers. Each takes any `Ratings`, or trials made from them."""
+
+from collections.abc import Hashable
+from dataclasses import replace
+from functools import cache
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+
+from .. import plots
+from ..data.checks import unknown
+from ..data.ratings import Ratings
+from ..data.simulate import simulate_ratings
+from ..interactions.models import InteractionModel, PooledModel
+from ..interactions.selection import PENALTIES
+from ..interactions.surfaces import Surface, interaction_surface
+from ..interactions.verdict import find_interactions
+from .display import Explorer, choice, slider
+
+MOST_USERS = 2000  # a longer list stalls the browser
+NOBODY: Any = object()
+
+
+def _user_options(ratings: Ratings, *wanted: Hashable) -> list[tuple[str, Any]]:
+    """Everyone, then the users with most rows and any that were asked for, each with their count."""
+    if "user" not in ratings.frame:
+        return [("everyone", None)]
+    counts = ratings.frame["user"].value_counts()
+    listed = {*counts.index[:MOST_USERS], *(ratings.of_user(user).users[0] for user in wanted if user is not None)}
+    return [("everyone", None), *((f"{user} ({counts[user]} rows)", user) for user in sorted(listed))]
+
+
+def _fit(model: Any, ratings: Ratings) -> Any:
+    return model.fit(ratings.frame.drop(columns="overall"), ratings.frame["overall"])
+
+
+def explore_rescaling(ratings: Ratings) -> Explorer:
+    def draw(column: str, scale: bool) -> Axes:
+        left, right = plots.panels(2, left=0.09)
+        plots.rating_counts(ratings, column, scale, left)
+        return plots.trends(ratings, scale, right)
+
+    return Explorer(draw, column=choice(list(ratings.scales)), scale=choice([("raw", False), ("rescaled", True)]))
+
+
+def explore_penalty(ratings: Ratings, user: Hashable | None = None) -> Explorer:
+    @cache
+    def path(user: Hashable | None) -> pd.Series:
+        return _fit(InteractionModel(ratings.scales, "linear", PENALTIES[1:]), ratings.of_user(user)).cv_rmse_["linear"]
+
+    def draw(user: Hashable | None, penalty: float) -> Axes:
+        left, right = plots.panels(2, left=0.14)
+        plots.penalty_path(path(user), penalty, ratings.source, right)
+        model = _fit(InteractionModel(ratings.scales, "linear", penalty), ratings.of_user(user))
+        return plots.weights(model.weights_, ratings.source, left)
+
+    penalties = [0.01, 0.1, 0.3, 1, 3, 10, 30, 100, 1000, 10000]
+    return Explorer(draw, user=choice(_user_options(ratings, user), user), penalty=slider(penalties, 1))
+
+
+def explore_gains(trials: pd.DataFrame, user: Hashable | None = None) -> Explorer:
+    """From `compare_models`, with "linear" and "nonlinear" among the methods."""
+    if not {"linear", "nonlinear"} <= set(trials["method"].unique()):
+        raise ValueError('This needs trials of the methods "linear" and "nonlinear".')
+    places = trials.groupby("user").indices
+
+    def draw(user: Hashable) -> Axes:
+        own, (left, right) = trials.iloc[places[user]], plots.panels(2, left=0.21)
+        plots.selected_models(own[own["method"] == "nonlinear"], left)
+        return plots.trial_gains(own, right)
+
+    if user is not None and user not in places:
+        raise unknown("user in these trials called", user, places)
+    options = [(f"{name} ({rows} rows)", name) for name, rows in trials.attrs["rows"].items()]
+    return Explorer(draw, user=choice(options, options[0][1] if user is None else user))
+
+
+def explore_surfaces(
+    ratings: Ratings,
+    user: Hashable | None = None,
+    beside: Hashable | None = None,
+    pair: tuple[str, str] | None = None,
+    pooled: bool = False,
+) -> Explorer:
+    """The paper's surfaces, averaged over up to 40 trials, or the pooled model's with their standard deviations."""
+    if not ratings.pairs:
+        raise ValueError("A surface needs two criteria.")
+    pooled_model = cache(lambda: _fit(PooledModel(ratings.scales), ratings))
+
+    @cache
+    def raw_surface(user: Hashable | None, pair: tuple[str, str], pooled: bool) -> Surface:
+        if pooled:
+            return replace(pooled_model().surface(pair, user), source=ratings.source)
+        own = ratings.of_user(user)
+        return interaction_surface(own, pair, user, trials=int(np.clip(100_000 // len(own.frame), 1, 40)))
+
+    def draw(user: Hashable, beside: Hashable, pair: tuple[str, str], effect: str, view: str, model: bool) -> Axes:
+        shown: list[Surface | str] = []
+        for who in [user] if beside is NOBODY else [user, beside]:
+            try:
+                raw = raw_surface(who, pair, model)
+                shown.append(raw.pure() if effect == "pure" else raw)
+            except ValueError as reason:
+                shown.append(str(reason))
+        if not any(isinstance(entry, Surface) for entry in shown):
+            raise ValueError(" ".join(map(str, shown)))
+        return plots.surfaces(shown, solid=view == "3D surface")
+
+    users = _user_options(ratings, user, beside)
+    pairs = list(dict.fromkeys([*ratings.pairs, *([tuple(pair)] if pair else [])]))
+    return Explorer(
+        draw,
+        user=choice(users, user),
+        beside=choice([("nobody", NOBODY), *users], NOBODY if beside is None else beside),
+        pair=choice([(" x ".join(names), names) for names in pairs], tuple(pair or pairs[0])),
+        effect=choice(["raw", "pure"], "pure" if pooled else "raw"),
+        view=choice(["3D surface", "heat map"], "heat map" if pooled else "3D surface"),
+        model=choice([("the paper's", False), ("pooled", True)], pooled),
+    )
+
+
+def explore_worlds() -> Explorer:
+    """A simulated survey, judged by the paper's rule and by `find_interactions`."""
+
+    def draw(sample: int, **settings: Any) -> Axes:
+        world = simulate_ratings(**settings, seed=sample)
+        model, (left, right) = _fit(InteractionModel(world.scales), world), plots.panels(2, left=0.17, gap=0.7)
+        plots.cv_gains(model.cv_rmse_.min(), model.selected_, world.source, left)
+        return plots.effects(find_interactions(world), right)
+
+    strengths = [0, 0.25, 0.5, 0.75, 1]
+    return Explorer(
+        draw,
+        curvature=slider(strengths, 0),
+        ceiling=slider(strengths, 1),
+        rater_differences=slider(strengths, 0),
+        interaction=slider([0, 0.1, 0.25, 0.5], 0),
+        rows=slider([100, 300, 1000, 2000, 5000, 20000], 2000),
+        sample=slider(range(1, 11), 1),
+    )

@@ -1,0 +1,178 @@
+"""Part II's explorers. Those that take `Ratings` need users and items in them."""
+
+from collections.abc import Hashable
+from functools import cache
+from typing import Any
+
+import ipywidgets as widgets
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from scipy.cluster.hierarchy import leaves_list, linkage
+
+from .. import plots
+from ..data.ratings import Ratings
+from ..jrank.estimators import JRank
+from ..jrank.experiments import score_rankers
+from ..jrank.kernels import KERNELS, PAPER_KERNELS, kernel
+from ..jrank.protocol import Ranker, Sizes, Split
+from ..jrank.recommender import KernelRecommender
+from ..jrank.table import Table
+from ..plots.style import html_table
+from .display import Explorer, choice, notice, slider
+
+LISTED_ITEMS, PICTURED_ITEMS = 300, 60
+SPLITS = 4
+
+
+def _titles(ratings: Ratings) -> pd.Series:
+    """Every rated item's name, the most rated first."""
+    ratings.require("user", "item")
+    items = ratings.frame["item"].value_counts().index
+    return pd.Series(items.astype(str), items) if ratings.titles is None else ratings.titles[items]
+
+
+def explore_steps(model: JRank, frame: pd.DataFrame, epochs: int = 4) -> Explorer:
+    """`model` learning a small table of user, item and overall, row by row, with the levels 1, 2, 3, ..."""
+    pairs, truth = frame[["user", "item"]], frame["overall"].to_numpy()
+    table = frame.pivot(index="user", columns="item", values="overall")
+
+    @cache
+    def history(margin: float | None) -> list[tuple[pd.DataFrame, Any, Any]]:
+        learner = JRank(**model.get_params() | {"margin": margin, "kernel_ratings": frame})
+        states = [(table.fillna(0) * 0, np.zeros(len(model.levels or ()) - 1), np.zeros(len(frame)))]
+        for row in np.tile(np.arange(len(frame)), epochs):
+            learner.partial_fit(pairs.iloc[[row]], truth[[row]])
+            states.append(
+                (
+                    learner.alpha_.loc[table.index, table.columns].copy(),
+                    learner.thresholds_,
+                    learner.decision_function(pairs),
+                )
+            )
+        return states
+
+    def draw(step: int, rule: str) -> Axes:
+        states, row = history(1.0 if rule == "margin 1" else None), (step - 1) % len(frame)
+        (alpha, cuts, scores), (earlier, _, before) = states[step], states[max(step - 1, 0)]
+        user, item = pairs.iloc[row]
+        change = alpha.loc[user, item] - earlier.loc[user, item]
+        event = f"Step {step}: {user} gives {item} a {truth[row]:g}\n" + (
+            f"α changes by {change:+g}" if change else "no update"
+        )
+        move = f"Its score goes from {before[row]:.1f} to {scores[row]:.1f}\nthresholds: " + ", ".join(
+            f"{cut:g}" for cut in cuts
+        )
+        left, right = plots.panels(2, left=0.09, gap=0.2)
+        plots.alphas(alpha, table, event if step else "Before learning,\nevery α is 0", left)
+        return plots.thresholds(
+            cuts, scores, truth, move if step else "Every score and\nthreshold is 0", row if step else None, right
+        )
+
+    return Explorer(draw, step=slider(range(epochs * len(frame) + 1), 1), rule=choice(["Algorithm 1", "margin 1"]))
+
+
+def explore_kernels(ratings: Ratings) -> Explorer:
+    """Each item kernel among the most rated items, as a picture and as one item's nearest neighbours."""
+    titles, table = _titles(ratings)[:LISTED_ITEMS], Table.from_ratings(ratings)
+    listed = table.items.get_indexer(titles.index)
+    order = np.r_[listed, np.setdiff1d(np.arange(len(table.items)), listed)]
+    seen, features = table.matrix().T[order], None if table.item_features is None else table.item_features[order]
+    grams = {name: kernel(name, seen, features, slice(len(listed))) for name in KERNELS}
+    # One order for every picture, with items that correlate side by side.
+    pictured = leaves_list(linkage(grams["correlation"][:PICTURED_ITEMS], "ward")) if len(listed) > 1 else [0]
+
+    def draw(kernel: str, item: int) -> Axes:
+        left, right = plots.panels(2, left=0.03, gap=1.0)
+        plots.kernel_matrix(
+            grams[kernel][np.ix_(pictured, pictured)], f"The {kernel} kernel", ratings.source, left, "most rated items"
+        )
+        likeness = pd.Series(np.delete(grams[kernel][item], item), np.delete(titles.to_numpy(), item))
+        return plots.neighbours(likeness, titles.iloc[item], ratings.source, right)
+
+    return Explorer(
+        draw,
+        kernel=choice(KERNELS, "correlation"),
+        item=choice(sorted(zip(titles, range(len(titles)), strict=True)), 0),
+    )
+
+
+def explore_rankers(ratings: Ratings) -> Explorer:
+    """JRank refitted on four splits at every change, beside two baselines on the same splits."""
+    table = Table.from_ratings(ratings)
+    splits = [Split(table, Sizes.for_table(table), seed) for seed in range(SPLITS)]
+    baselines = [row for split in splits for row in score_rankers(split, [Ranker("Pearson"), Ranker("user mean")])]
+
+    def draw(epochs: int, margin: float, **ticked: bool) -> Axes:
+        users, items = ([name for name in PAPER_KERNELS if ticked[f"{side}_{name}"]] for side in ("user", "item"))
+        ranker = Ranker("JRank", users, items, epochs, margin or None)
+        trials = pd.DataFrame([row for split in splits for row in score_rankers(split, [ranker])] + baselines)
+        trials.attrs["source"] = ratings.source
+        axes = plots.panels(3, 3.2, left=0.1, gap=0.12)
+        axes[0].get_gridspec().update(bottom=0.27)
+        return plots.ranker_errors(trials, axes)
+
+    boxes = {
+        f"{side}_{name}": widgets.Checkbox(True, indent=False, layout={"width": "21%"})
+        for side in ("user", "item")
+        for name in PAPER_KERNELS
+    }
+    margins = [("none", 0), *((f"{margin:g}", margin) for margin in (0.5, 1, 2, 5, 10))]
+    return Explorer(draw, **boxes, epochs=slider(range(1, 11), 5), margin=slider(margins, 1))
+
+
+def explore_recommendations(ratings: Ratings, model: KernelRecommender | None = None) -> Explorer:
+    """Search, rate, and see a new user's recommendations with their reasons. Nothing is refitted."""
+    titles, frame, scale = _titles(ratings), ratings.frame, ratings.scales["overall"]
+    model = model or KernelRecommender(levels=scale.levels, item_attributes=ratings.item_attributes).fit(
+        frame, frame["overall"]
+    )
+    newest = max(model.table_.users)
+    me, mine = (
+        (f"{newest} and you" if isinstance(newest, str) else newest + 1),
+        dict[Hashable, float]({titles.index[0]: scale.high}),
+    )
+    search, item = (
+        widgets.Text(placeholder="part of a title"),
+        choice(list(zip(titles, titles.index, strict=True))[:50]),
+    )
+    rating = choice(
+        [("not rated", np.inf), *zip(scale.band_names(len(scale.levels)), scale.levels, strict=True)], scale.high
+    )
+
+    def find(_: Any) -> None:
+        found = titles[titles.str.contains(search.value.strip(), case=False, regex=False)][:50]
+        item.options = list(zip(found, found.index, strict=True))
+        item.index, rating.disabled = (0, False) if len(found) else (None, True)
+
+    def recall(_: Any) -> None:
+        rating.value = mine.get(item.value, np.inf)
+
+    def record(_: Any) -> None:
+        if rating.value == np.inf:
+            mine.pop(item.value, None)
+        else:
+            mine[item.value] = rating.value
+
+    def draw(**_: Any) -> str:
+        yours = (
+            model.with_ratings(pd.DataFrame({"user": me, "item": list(mine)}), list(mine.values())) if mine else model
+        )
+        best = yours.recommend(me, 8)
+        reasons = [
+            "; ".join(f"{titles[own]}: {mine[own]:g}" for own in items[:2]) or "liked by most"
+            for items in best["because"]
+        ]
+        table = pd.DataFrame(
+            {"item": best["item"].map(titles), "score": best["score"], "because you rated": reasons}
+        ).dropna()
+        table.attrs["source"] = ratings.source
+        rated = "; ".join(f"{titles[own]}: {value:g}" for own, value in mine.items()) or "nothing yet"
+        return notice(
+            "No title holds that text. " * (item.value is None) + f"You rated {rated}.", "#0173b2"
+        ) + html_table(table, 2)
+
+    search.observe(find, "value")
+    item.observe(recall, "value")
+    rating.observe(record, "value")
+    return Explorer(draw, search=search, item=item, your_rating=rating)

@@ -1,0 +1,74 @@
+"""The report's answer in plain sentences."""
+
+from ..interactions.verdict import INTERACT, TOO_LITTLE
+from .analysis import Report
+
+WORTH_PCT = 0.5  # a smaller gain in held-out error is not worth a model for each person
+LOOSE = 0.05  # of the scale's range: an interval that reaches this far rules out little
+
+
+def answer(report: Report) -> list[str]:
+    return [_drivers(report), *_interactions(report), *_people(report)]
+
+
+def _drivers(report: Report) -> str:
+    shares, rows = report.importance.sort_values("share", ascending=False), len(report.ratings.frame)
+    if shares["share"].isna().all():
+        return "The ratings do not vary enough to tell what goes with the overall rating."
+    if rows < 5 * (len(shares) + 1):
+        return f"With {rows} complete row(s), the data is too thin to tell what goes with the overall rating."
+    top, explained = shares.iloc[0], shares["r2"].sum()
+    if explained < 3 * len(shares) / rows:
+        return f"The criteria account for {explained:.0%} of the variation in the overall rating: too little to tell from chance."
+    rivals = shares.index[1:][shares["high"].iloc[1:] >= top["low"]]
+    return (
+        f"The criteria account for {explained:.0%} of the variation in the overall rating. The largest share of that, "
+        f"{top['share']:.0%}, goes with {top.name}"
+        + (", where higher ratings go with lower overall ones" if top["slope"] < 0 else "")
+        + (f", though the data cannot firmly rank it above {', '.join(rivals)}." if len(rivals) else ".")
+    )
+
+
+def _interactions(report: Report) -> list[str]:
+    verdicts = report.verdicts
+    found, thin = verdicts[verdicts["verdict"] == INTERACT], verdicts[verdicts["verdict"] == TOO_LITTLE]
+    if verdicts.empty:
+        return ["With one criterion there is no pair that could interact."]
+    reasons = "; ".join(thin["note"].unique()[:3])
+    if len(thin) == len(verdicts):
+        return [f"The data is too thin to tell whether criteria interact: {reasons}."]
+    sentences = [
+        f"{pair.first} and {pair.second} interact: what one is worth depends on the other, by about "
+        f"{pair.effect:.2f} points in a typical rating."
+        for pair in found.sort_values("effect", ascending=False)[:3].itertuples()
+    ]
+    if len(found) > 3:
+        sentences.append(f"So do {len(found) - 3} more pair(s), listed below.")
+    if found.empty:
+        most = verdicts["high"].max()
+        loose = most > LOOSE * report.ratings.scales["overall"].span
+        sentences.append(
+            "No pair of criteria shows an interaction that matters"
+            + (", but the data is too thin to rule out one" if loose else ". The data leaves room for effects")
+            + f" of up to {most:.2f} points."
+        )
+    if len(thin):
+        sentences.append(f"{len(thin)} pair(s) had too little data: {reasons}.")
+    return sentences
+
+
+def _people(report: Report) -> list[str]:
+    sentences = []
+    for name, row in report.errors.iloc[2:].iterrows():
+        model = str(name).capitalize()
+        if row["low_pct"] > 0 and row["gain_pct"] >= WORTH_PCT:
+            sentences.append(f"{model} predicts better than one for everyone, with {row['gain_pct']:.1f}% less error.")
+        elif row["high_pct"] > 4 * WORTH_PCT:
+            sentences.append(f"The data is too thin to tell whether {name} predicts better than one for everyone.")
+        else:
+            sentences.append(f"{model} does not predict clearly better than one for everyone.")
+    if sentences:
+        return sentences
+    if {"user", "segment"} & set(report.ratings.frame):
+        return ["The data is too thin to tell whether people differ: that needs several raters with several rows each."]
+    return ["No user or segment column was named, so whether people differ cannot be told."]
