@@ -70,15 +70,16 @@ def checked_scale(cells: pd.Series, values: Array, scale: Scale) -> Scale:
             "not mend a changed scale: if some rows use another scale, convert them or analyse them apart."
         )
     given = ~np.isnan(values)
+    different = pd.unique(values[given])
     if scale.stepped:
         # A few stray values among whole and half steps are slips or a row of averages, not a finer scale.
-        stray = given & ~on_step(values - scale.low, 0.5)
+        stray = np.isin(values, different[~on_step(different - scale.low, 0.5)])
         stray &= given.sum() >= 20 and stray.sum() <= max(1, given.sum() // 100) and scale.span > 1
     else:
-        stray = given & ~np.isclose(values, np.array(scale.levels)[scale.position(values)])
+        stray = np.isin(values, different[~np.isclose(different, np.array(scale.levels)[scale.position(different)])])
     if stray.any():
         raise ValueError(
             f"{name} has values between the steps of its scale: {found(stray)}. Mend them, remove any row of "
             "averages, or list every level as the scale."
         )
-    return scale.with_steps(pd.unique(values[given]))
+    return scale.with_steps(different)

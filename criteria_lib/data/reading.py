@@ -20,7 +20,7 @@ Missing = Collection[Any] | Mapping[str, Collection[Any]]
 
 
 def read_ratings(
-    source: Source,
+    source: Source | Ratings,
     *,
     overall: str,
     criteria: Sequence[str] = (),
@@ -40,7 +40,7 @@ def read_ratings(
         raise ValueError(f"{len(criteria)} criteria is past the limit of {MAX_CRITERIA}. Choose fewer.")
     ids = {role: name for role, name in zip(ROLES, (user, item, segment), strict=False) if name is not None}
     rated = [*criteria, overall]
-    table = read_columns(source, [*ids.values(), *rated])
+    table = read_columns(source.frame if isinstance(source, Ratings) else source, [*ids.values(), *rated])
     if isinstance(scale, Mapping):
         scale = _by_column(scale, rated)
     scales = {name: declared_scale(scale, name) for name in rated}
@@ -70,6 +70,7 @@ def read_ratings(
         ),
         scales={columns[name]: scales[name] for name in rated},
         name=_name(source),
+        simulated=isinstance(source, Ratings) and source.simulated,
         dropped=dropped,
         gaps=pd.DataFrame(gaps, pd.Index(columns.values(), name="column")),
     )
@@ -78,7 +79,9 @@ def read_ratings(
     return ratings
 
 
-def _name(source: Source) -> str:
+def _name(source: Source | Ratings) -> str:
+    if isinstance(source, Ratings):
+        return source.name
     if isinstance(source, Mapping):
         return source.get("name", "your data")
     return Path(source).name if isinstance(source, str | PathLike) else "your data"

@@ -63,8 +63,8 @@ class Scale:
         if not self.stepped:
             return self
         offsets = np.append(values, self.high) - self.low
-        steps = [step for step in STEPS if on_step(offsets, step).all() and self.span / step < 10 * FINEST]
-        count = round(self.span / steps[0]) + 1 if steps else FINEST
+        step = next((step for step in STEPS if self.span / step < 10 * FINEST and on_step(offsets, step).all()), None)
+        count = round(self.span / step) + 1 if step else FINEST
         return Scale(tuple(np.linspace(self.low, self.high, count).round(10).tolist()), stepped=True)
 
 

@@ -33,7 +33,7 @@ def explain(error: Exception) -> str:
 
 
 def output_of(shown: Shown, digits: int = 3) -> dict[str, Any]:
-    """The arguments of `display` for a figure, a table or HTML. Such an ordinary output survives in a saved notebook."""
+    """A figure, a table or HTML as an ordinary output, which unlike a widget survives in a saved notebook."""
     if isinstance(shown, Axes):
         figure: Any = shown.figure
         alt = alt_text(figure)

@@ -109,7 +109,7 @@ def explore_rankers(ratings: Ratings) -> Explorer:
         trials = pd.DataFrame([row for split in splits for row in score_rankers(split, [ranker])] + baselines)
         trials.attrs["source"] = ratings.source
         axes = plots.panels(3, 3.2, left=0.1, gap=0.12)
-        axes[0].get_gridspec().update(bottom=0.27)
+        axes[0].get_gridspec().update(bottom=0.3)
         return plots.ranker_errors(trials, axes)
 
     boxes = {
@@ -159,13 +159,10 @@ def explore_recommendations(ratings: Ratings, model: KernelRecommender | None = 
             model.with_ratings(pd.DataFrame({"user": me, "item": list(mine)}), list(mine.values())) if mine else model
         )
         best = yours.recommend(me, 8)
-        reasons = [
-            "; ".join(f"{titles[own]}: {mine[own]:g}" for own in items[:2]) or "liked by most"
-            for items in best["because"]
-        ]
-        table = pd.DataFrame(
-            {"item": best["item"].map(titles), "score": best["score"], "because you rated": reasons}
-        ).dropna()
+        reasons = ["; ".join(f"{titles[own]}: {mine[own]:g}" for own in items[:2]) for items in best["because"]]
+        strangers = model.decision_function(pd.DataFrame({"user": me, "item": best["item"]}))
+        columns = {"item": best["item"].map(titles), "for you": best["score"], "for a stranger": strangers}
+        table = pd.DataFrame(columns | {"raised most by your ratings of": reasons}).dropna()
         table.attrs["source"] = ratings.source
         rated = "; ".join(f"{titles[own]}: {value:g}" for own, value in mine.items()) or "nothing yet"
         return notice(

@@ -1,7 +1,6 @@
 """The form that takes an analyst from a file to a report without code."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from html import escape
 from typing import Any
 
@@ -30,8 +29,7 @@ class SurveyForm:
 
     def __init__(self) -> None:
         self.ratings: Ratings | None = None
-        self.source: Source | None = None
-        self.origin: Ratings | None = None
+        self.source: Source | Ratings | None = None
         self.table, self.source_code = pd.DataFrame(), ""
         examples = [
             NONE,
@@ -65,7 +63,8 @@ class SurveyForm:
                 widgets.HTML("<b>2. Choose its columns.</b> Hold Ctrl, ⌘ or Shift to pick several criteria."),
                 widgets.HBox([widgets.VBox(list(self.roles.values())), self.criteria]),
                 widgets.HTML(
-                    "<b>3. Confirm each scale</b>, as <i>1 to 5</i> or <i>Poor &lt; Fair &lt; Good</i>, and any codes for no answer."
+                    "<b>3. Confirm each scale</b>, as <i>1 to 5</i> or <i>Poor &lt; Fair &lt; Good</i>, "
+                    "and any codes for no answer."
                 ),
                 self.scale_rows,
                 self.button,
@@ -106,14 +105,15 @@ class SurveyForm:
             origin, code = load_dataset(name), f"cl.load_dataset({name!r})"
         else:
             origin, code = simulate_ratings(1500, rater_differences=0.5, interaction=0.4), MADE_UP
-        self._open(origin.frame, f"{code}.frame", origin)
+        self._open(origin, code)
         for role, control in self.roles.items():
             control.value = role if role in origin.frame else NONE
         self.criteria.value = origin.criteria
 
-    def _open(self, source: Source, code: str, origin: Ratings | None = None) -> None:
+    def _open(self, source: Source | Ratings, code: str) -> None:
         """Choices that still fit are kept, so a mended file can be uploaded again."""
-        self.table, self.source, self.source_code, self.origin = read_columns(source), source, code, origin
+        self.table = read_columns(source.frame if isinstance(source, Ratings) else source)
+        self.source, self.source_code = source, code
         columns, chosen, picked = (
             list(self.table),
             {role: c.value for role, c in self.roles.items()},
@@ -169,10 +169,7 @@ class SurveyForm:
         settings["missing"] = {
             name: [code.strip() for code in codes.split(",")] for name, (_, codes) in typed.items() if codes.strip()
         }
-        ratings = read_ratings(self.source, **settings)
-        self.ratings = (
-            replace(ratings, name=self.origin.name, simulated=self.origin.simulated) if self.origin else ratings
-        )
+        self.ratings = read_ratings(self.source, **settings)
         self.message.value = notice(f"{self.ratings!r}\nWorking…", "#0173b2")
         page = make_report(self.ratings).html()
         arguments = "".join(f"    {name}={value!r},\n" for name, value in settings.items())
@@ -184,7 +181,8 @@ class SurveyForm:
             f'<p><a download="report.html" href="{data_url(page.encode(), "text/html")}" '
             'style="text-decoration: underline"><b>Download the report</b></a></p>'
             f'<iframe title="Report" srcdoc="{escape(page)}" style="width: 100%; height: 640px; border: 1px solid #888"></iframe>'
-            f'<b>The same in Python</b><pre style="line-height: 1.3; white-space: pre-wrap">{escape(self.code)}</pre>'
+            "<b>The same in Python</b>"
+            f'<pre style="line-height: 1.3; white-space: pre-wrap">{escape(self.code)}</pre>'
         )
 
 

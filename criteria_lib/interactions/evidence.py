@@ -1,8 +1,10 @@
 """How strongly measurements speak for one pair's interaction, and how large it is."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 from scipy.special import chndtr, chndtrinc, fdtrc, ndtri
 
 from ..data.checks import Array
@@ -12,10 +14,11 @@ from .raters import Covariance, Raters
 
 # The shares of the error rate spent on a product, on a smooth surface, and on any pattern of cells.
 SHAPE_SHARES = {1: 0.7, 2: 0.15, 99: 0.15}
-# Personal weights are let vary this much more than they seem to. Raters who differ are then compared only with
-# themselves, even if their weights go with their habits, and raters who do not differ cost no power.
+# Where raters clearly differ, their weights may vary this much more than they seem to. Raters are then compared only
+# with themselves, which holds even if their weights go with their habits.
 LATITUDE = 100.0
 LATITUDE_ROWS = 5  # with fewer rows, a rater compared only with themself would say nothing
+KINK_SCORES = 25  # on fewer different scores, kinks could mimic any interaction
 
 
 @dataclass(frozen=True)
@@ -59,63 +62,61 @@ class Scores:
     covariance: Array
     robust: Array  # the covariance again, with each row's noise read from its residual
     freedom: float
-    bends: int  # this many last columns are always allowed for
 
-    def estimate(self, size: int) -> tuple[Array, Array]:
-        """The weights of the first `size` candidates, and their covariance."""
-        both = np.r_[:size, len(self.score) - self.bends : len(self.score)]
-        block = np.ix_(both, both)
-        inverse = np.linalg.pinv(self.information[block], hermitian=True, rtol=1e-9)[:size]
+    def estimate(self, tested: Sequence[int], given: Sequence[int] = ()) -> tuple[Array, Array]:
+        """The weights of the `tested` candidates and their covariance, with those `given` also in the model."""
+        block = np.ix_(both := [*tested, *given], both)
+        inverse = np.linalg.pinv(self.information[block], hermitian=True, rtol=1e-9)[: len(tested)]
         model, robust = (inverse @ middle[block] @ inverse.T for middle in (self.covariance, self.robust))
-        excess = np.trace(np.linalg.pinv(model, hermitian=True) @ robust) / size
+        excess = np.trace(np.linalg.pinv(model, hermitian=True) @ robust) / len(tested)
         return inverse @ self.score[both], model * max(1, excess)
 
-    def p_value(self, size: int) -> float:
-        weights, covariance = self.estimate(size)
-        statistic = weights @ np.linalg.pinv(covariance, hermitian=True) @ weights / size
-        return float(fdtrc(size, max(self.freedom - size - self.bends, 1), max(statistic, 0)))
+    def p_value(self, tested: Sequence[int], given: Sequence[int] = ()) -> float:
+        weights, covariance = self.estimate(tested, given)
+        statistic = weights @ np.linalg.pinv(covariance, hermitian=True) @ weights / len(tested)
+        return float(fdtrc(len(tested), max(self.freedom - len(tested) - len(given), 1), max(statistic, 0)))
 
 
 class Residuals:
     """Measurements less the shared columns, the first `additive` of which hold no pair, and each rater's weights."""
 
-    def __init__(self, raters: Raters, fit: Measurements, shared: Array, personal: Array, additive: int) -> None:
-        self.fit, self.weight = fit, np.sqrt(raters.counts * fit.precision)[:, None]
-        rows = np.bincount(raters.rater, raters.counts)[raters.rater, None]
-        self.latitude = np.where(rows >= LATITUDE_ROWS, LATITUDE, 1.0)
-        self.covariance = Covariance(raters, personal * self.weight * np.sqrt(self.latitude))
-        self.shared = shared * self.weight
+    def __init__(
+        self, raters: Raters, fit: Measurements, shared: Array, additive: int, personal: Array, groups: Array
+    ) -> None:
+        self.raters, self.fit, self.weight = raters, fit, np.sqrt(raters.counts * fit.precision)[:, None]
+        self.shared, self.personal = shared * self.weight, personal * self.weight * np.sqrt(groups @ fit.variances)
+        enough = np.bincount(raters.rater, raters.counts)[raters.rater, None] >= LATITUDE_ROWS
+        latitude = np.where(enough & (groups * fit.differ).any(axis=1), np.sqrt(LATITUDE), 1)
+        self.covariance = Covariance(raters, self.personal * latitude)
         self.solved = self.covariance.solve(self.shared)
         self.inverse = np.linalg.inv(self.shared.T @ self.solved + RIDGE * np.eye(shared.shape[1]))
-        self.freedom = raters.counts.sum() - shared.shape[1]
-        moment = self.solved.T @ (self.weight[:, 0] * fit.value)
-        self.bends = _bends(shared[:, :additive] @ (self.inverse[:additive] @ moment), raters.counts)
-        for _ in range(2):  # a bend distorts the score that it is a function of, so the two are refitted in turn
+        moment = rest = self.solved.T @ (self.weight[:, 0] * fit.value)
+        for _ in range(3):  # a bend distorts the score that it is a function of, so the two are refitted in turn
+            self.bends = _bends(shared[:, :additive] @ (self.inverse[:additive] @ rest), raters.counts)
             scores = self.scores(self.bends)
             bent = self.bends @ np.linalg.solve(scores.information + np.eye(len(scores.score)), scores.score)
             rest = moment - self.solved.T @ (self.weight[:, 0] * bent)
-            self.bends = _bends(shared[:, :additive] @ (self.inverse[:additive] @ rest), raters.counts)
 
-    def scores(self, candidates: Array, without: slice = slice(0), bent: bool = False) -> Scores:
-        """Scores for `candidates`, with the shared columns `without` left out, and if `bent` a bent scale allowed for."""
+    def scores(self, candidates: Array, without: slice = slice(0)) -> Scores:
+        """Scores for `candidates`, with the shared columns `without` left out of the model."""
         inverse = self.inverse
         inverse = inverse - inverse[:, without] @ np.linalg.solve(inverse[without, without], inverse[without])
-        bends = self.bends if bent else candidates[:, :0]
-        weighted = np.hstack([candidates, bends]) * self.weight
-        unexplained = weighted - self.shared @ (inverse @ (self.solved.T @ weighted))
-        left = self.covariance.solve(unexplained)
-        information, noise = weighted.T @ left, left.T @ left
-        among_raters = left.T @ ((unexplained - left) / self.latitude)
-        robust = (left.T * self.fit.misfit) @ left
-        score = left.T @ (self.weight[:, 0] * self.fit.value)
-        return Scores(score, information, noise + among_raters, robust + among_raters, self.freedom, bends.shape[1])
+        weighted = candidates * self.weight
+        overlap = inverse @ (self.solved.T @ weighted)
+        left = self.covariance.solve(weighted - self.shared @ overlap)
+        # Shrinkage leaves a little of the personal and the shared weights in the residuals.
+        shrinkage = self.raters.among(self.personal, left) + RIDGE * overlap.T @ overlap
+        noise, robust = left.T @ left, (left.T * self.fit.misfit) @ left
+        score, freedom = left.T @ (self.weight[:, 0] * self.fit.value), self.raters.counts.sum() - len(inverse)
+        return Scores(score, weighted.T @ left, noise + shrinkage, robust + shrinkage, freedom)
 
 
 def _bends(score: Array, counts: Array) -> Array:
-    """Curves and kinks of the additive score. They soak up a ceiling that the thresholds miss: it moves all pairs alike."""
+    """A curve and kinks of the additive score. They soak up a ceiling that the thresholds miss."""
     score = score - np.average(score, weights=counts)
     score /= np.sqrt(np.average(score**2, weights=counts)) + 1e-9
-    bends = np.column_stack([score**2, *(np.abs(score - knot) for knot in (-1, 0, 1))])
+    knots = (-1, 0, 1) if len(pd.unique(score.round(9))) >= KINK_SCORES else ()
+    bends = np.column_stack([score**2, *(np.abs(score - knot) for knot in knots)])
     return bends - score[:, None] * ((counts * score) @ bends / counts.sum())
 
 

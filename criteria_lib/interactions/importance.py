@@ -53,7 +53,7 @@ def _scatter(moments: Array) -> Array:
 
 
 def shapley_r2(scatter: Array) -> Array:
-    """The gain in R² from each criterion, averaged over all orders of entry. The overall rating comes last in `scatter`.
+    """Each criterion's gain in R², averaged over all orders of entry. The overall rating comes last in `scatter`.
 
     All 2ᵐ regressions come from sweeping one criterion at a time through a doubling stack of ever smaller matrices,
     which is O(2ᵐ) in all.

@@ -1,4 +1,4 @@
-"""The compiled inner loops of model selection. The penalties always run innermost, where the processor does several at once."""
+"""The compiled loops of model selection. Penalties run innermost, where the processor does several at once."""
 
 import numpy as np
 from numba import njit

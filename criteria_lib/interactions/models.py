@@ -11,7 +11,7 @@ from sklearn.utils.validation import check_is_fitted
 from ..data.cells import checked_scale, parse_cells
 from ..data.checks import Array, require_count, unknown
 from ..data.ids import id_places
-from ..data.ratings import Ratings
+from ..data.reading import ROLES
 from ..data.scale import MAX_BANDS, Scale, ScaleSpec, declared_scale
 from ..trials import one_thread
 from .design import Design
@@ -29,17 +29,21 @@ def _column(cells: pd.Series, scale: Scale) -> tuple[Array, Scale]:
     return values, checked_scale(cells, values, scale)
 
 
-def _training_rows(X: pd.DataFrame, y: Any, scale: ScaleSpec) -> Ratings:
+def _training_rows(
+    X: pd.DataFrame, y: Any, scale: ScaleSpec, most: int = MAX_BANDS
+) -> tuple[Design, Array, dict[str, Scale]]:
+    """The design, the rescaled overall ratings, and the scales."""
     if not isinstance(X, pd.DataFrame) or "overall" in X or not X.columns.is_unique:
         raise ValueError("X must be a DataFrame with one column a criterion, and without the overall rating.")
     if np.ndim(y) != 1 or len(X) != len(y) or not len(X):
         raise ValueError(f"X has {len(X)} rows and y has the shape {np.shape(y)}. They need the same rows, and some.")
     values, scales = {}, {}
-    for name in X.columns.drop(["user", "item", "segment"], errors="ignore"):
-        values[name], scales[name] = _column(X[name], declared_scale(scale, name))
+    for name, cells in X.items():
+        if name not in ROLES:
+            values[name], scales[name] = _column(cells, declared_scale(scale, name))
     overall = declared_scale(scale, "overall", getattr(y, "name", "overall"))
-    values["overall"], scales["overall"] = _column(pd.Series(np.asarray(y), X.index, name="overall"), overall)
-    return Ratings(pd.DataFrame(values), scales)
+    target, scales["overall"] = _column(pd.Series(np.asarray(y), X.index, name="overall"), overall)
+    return Design.of(values, scales, most), overall.rescale(target), scales
 
 
 def _design(X: pd.DataFrame, scales: dict[str, Scale], most: int = MAX_BANDS) -> Design:
@@ -76,24 +80,31 @@ class InteractionModel(RegressorMixin, BaseEstimator):
         penalties = np.unique(np.asarray(PENALTIES if self.penalties is None else self.penalties, dtype=float))
         if not (penalties.size and np.isfinite(penalties).all() and penalties[0] >= 0):
             raise ValueError(f"Penalties must be finite and not negative, not {self.penalties!r}.")
-        rows = _training_rows(X, y, self.scale)
-        design = Design.of(rows.frame, rows.scales, self.max_levels)
-        selector = Selector(design, rows.scales["overall"].rescale(rows.frame["overall"]))
+        design, target, self.scales_ = _training_rows(X, y, self.scale, self.max_levels)
+        selector = Selector(design, target)
         models = None if self.model in ("select", "guarded") else [design.model_number(self.model)]
         order = np.random.default_rng(self.seed).permutation(len(X))
         with one_thread():
             if models and len(penalties) == 1:
-                number, self.penalty_, self.cv_rmse_ = models[0], float(penalties[0]), None
+                number, self.penalty_, self.paths_ = models[0], float(penalties[0]), {}
             else:
                 tuning = selector.tune(order, models, penalties, self.folds, self.refine)
                 place = tuning.choose(GUARD if self.model == "guarded" else 0)
                 number, self.penalty_ = tuning.models[place], float(tuning.penalties[place])
-                names = [design.models[model] for model in tuning.models]
-                self.cv_rmse_ = pd.DataFrame(tuning.paths.T, pd.Index(penalties, name="penalty"), names)
+                self.paths_ = {design.models[k]: path for k, path in zip(tuning.models, tuning.paths, strict=True)}
             self.coef_ = selector.fit(order, number, self.penalty_)
-        self.scales_, self.selected_ = rows.scales, design.models[number]
-        self.weights_ = pd.Series(self.coef_[: design.starts[0]], ["bias", *design.criteria])
+        self.selected_, self.penalties_ = design.models[number], penalties
         return self
+
+    @property
+    def weights_(self) -> pd.Series:
+        """The bias and each criterion's weight, on the rescaled ratings."""
+        return pd.Series(self.coef_[: len(self.scales_)], ["bias", *list(self.scales_)[:-1]])
+
+    @property
+    def cv_rmse_(self) -> pd.DataFrame:
+        """Each tried model's cross-validated error at each penalty."""
+        return pd.DataFrame(self.paths_, pd.Index(self.penalties_, name="penalty"))
 
     def predict(self, X: pd.DataFrame) -> Array:
         check_is_fitted(self)
@@ -112,11 +123,9 @@ class PooledModel(RegressorMixin, BaseEstimator):
         self.scale = scale
 
     def fit(self, X: pd.DataFrame, y: Any) -> Self:
-        rows = _training_rows(X, y, self.scale)
-        self.scales_, self.design_ = rows.scales, Design.of(rows.frame, rows.scales)
+        self.design_, target, self.scales_ = _training_rows(X, y, self.scale)
         self.users_ = pd.Index(X["user"].dropna().unique() if "user" in X else [])
         self.features_, self.rater_ = Features.of(self.design_), self._raters(X).clip(0)
-        target = rows.scales["overall"].rescale(rows.frame["overall"])
         with one_thread():
             blocks = self.features_.blocks(self.design_)
             self.posterior_ = fit_pooled(blocks, self.rater_, self.design_.combination, target, self.rater_.max() + 1)

@@ -14,7 +14,7 @@ from .raters import Covariance, Raters
 
 RIDGE = 0.05  # keeps a level whose ratings are all the same from running off to infinity
 MAX_SWEEPS = 25
-CLEAR = 1.5  # standard errors by which raters must differ in a group of weights
+CLEAR = 5.0  # about the 1% point of the test that raters differ in a group of weights
 
 
 @dataclass(frozen=True)
@@ -27,7 +27,8 @@ class Measurements:
     expected: Array
     spread: Array  # of the rating's hidden score around `expected`, noise included
     thresholds: Array
-    variances: Array  # of each group of personal weights, and 0 where raters do not clearly differ
+    variances: Array  # of each group of personal weights
+    differ: Array | bool = False  # whether raters clearly differ in each group
 
     def slope(self, level_values: Array, shift: Array) -> Array:
         """How fast the expected rating rises with the score, `shift` away from the expected score."""
@@ -54,9 +55,9 @@ def fit_ordinal(
         residual = vy - gain @ (x.T @ vy)
         leverage = np.einsum("ij,ij->i", vz, z) + np.einsum("ij,ij->i", gain, vx)
         # MacKay's update: a group's squared weights over its degrees of freedom.
-        squares = (raters.totals(z * residual[:, None]) ** 2).sum(axis=0) @ groups
+        squares = raters.totals(z * residual[:, None]) ** 2
         freedom = raters.totals(vz * z)
-        variances = np.minimum(variances * (squares + 1e-3) / (freedom.sum(axis=0) @ groups + 1e-3), 100)
+        variances = np.minimum(variances * (squares.sum(0) @ groups + 1e-3) / (freedom.sum(0) @ groups + 1e-3), 100)
         # Take each rating back out of its own score, so that no rating is judged against itself.
         own = np.minimum(leverage / counts, 1 - 1e-9)
         expected = now.value - residual / weight / (1 - own)
@@ -65,10 +66,9 @@ def fit_ordinal(
         before, now = now, _measure(level, expected * stretch, spread, cuts, variances)
         if np.average((now.expected - before.expected) ** 2, weights=counts * now.precision) < 1e-4:
             break
-    # The score test for a variance of zero, taken one step from the fit: its estimate over its standard error.
-    information = (freedom**2).sum(axis=0) @ groups
-    clear = information + squares - freedom.sum(axis=0) @ groups > CLEAR * np.sqrt(2 * information)
-    return replace(now, variances=variances * clear)
+    # Twice the log likelihood ratio against raters who do not differ, taking the personal weights one at a time.
+    unsure = np.maximum(1 - freedom, 1e-9)
+    return replace(now, differ=(squares / unsure + np.log(unsure)).sum(axis=0) @ groups > CLEAR)
 
 
 def _edges(level: Array, expected: Array, spread: Array, thresholds: Array) -> tuple[Array, Array, Array, Array]:

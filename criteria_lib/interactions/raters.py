@@ -43,6 +43,14 @@ class Raters:
             for start, end, size in zip(starts, self.ends, self.sizes, strict=True)
         ]
 
+    def among(self, personal: Array, matrix: Array) -> Array:
+        """Mᵀ ZZᵀ M, with ZZᵀ taken within each rater."""
+        total = np.zeros((matrix.shape[1],) * 2)
+        for z, block in zip(self.stacks(personal) if personal.size else [], self.stacks(matrix), strict=False):
+            spread = (z @ z.mT) @ block if z.shape[1] <= z.shape[2] else z @ (z.mT @ block)
+            total += block.reshape(-1, len(total)).T @ spread.reshape(-1, len(total))
+        return total
+
     def totals(self, matrix: Array) -> Array:
         """Sums over each rater's rows, in the order of `rater[firsts]`."""
         return np.add.reduceat(matrix, self.firsts)

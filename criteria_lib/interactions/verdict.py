@@ -21,6 +21,8 @@ MIN_ROWS, MIN_VARYING = 30, 3
 OVERALL_BANDS = 13
 ADMIT = 0.1  # a pair with an adjusted p-value below this is held fixed while the others are tested
 MAX_ROUNDS = 6
+PILE = 0.1  # this share of the ratings at one end of the scale hints at a bend
+HINT = 0.15  # as does a p-value this low
 WIGGLES = 28  # the most columns for raters' own curves
 MIN_INFORMATION = 0.25  # below this, the standard error of a product is over twice the noise of one rating
 
@@ -64,6 +66,7 @@ def find_interactions(
 class _Test:
     p_value: float
     scores: Scores
+    bends: range  # the columns that allow for a bent scale
     fit: Measurements
 
 
@@ -81,6 +84,8 @@ class _Study:
             np.bincount(level, frame["overall"]) / np.bincount(level),
         )
         combination, counts = self.design.combination[self.raters.rows], self.raters.counts
+
+        self.piled = np.bincount(level)[[0, -1]].max() > PILE * len(level)
 
         bands, x = self.design.bands[combination], self.design.values[combination, 1:]
         self.lines = x = x - np.average(x, axis=0, weights=counts)
@@ -118,8 +123,7 @@ class _Study:
             ends, shared = np.cumsum([block.shape[1] for block in blocks]), np.hstack(blocks)
             places = {pair: slice(*ends[k : k + 2]) for k, pair in enumerate(admitted)}
             fit = fit_ordinal(self.raters, self.level, shared, self.personal, self.groups, fit)
-            personal = self.personal * np.sqrt(self.groups @ fit.variances)
-            residuals = Residuals(self.raters, fit, shared, personal, ends[0])
+            residuals = Residuals(self.raters, fit, shared, ends[0], self.personal, self.groups)
             tests = {pair: self._test(pair, residuals, places.get(pair, slice(0))) for pair in self.shapes}
             rounds.append(done := {pair: test for pair, test in tests.items() if test})
             # A pair leaks most into those that share a criterion with it, so they wait for the next round.
@@ -138,22 +142,26 @@ class _Study:
 
     def _test(self, pair: int, residuals: Residuals, without: slice = slice(0), bent: bool = True) -> _Test | None:
         shapes = self.shapes[pair]
-        # With two criteria, a bent scale and their interaction are the same thing.
-        scores = residuals.scores(shapes.columns, without, bent and len(self.shapes) > 1)
+        scores, own = residuals.scores(np.hstack([shapes.columns, residuals.bends]), without), shapes.basis.shape[1]
         if scores.information[0, 0] < MIN_INFORMATION:
             return None
-        p_value = min(scores.p_value(size) / share for size, share in shapes.sizes.items())
-        return _Test(min(1.0, p_value * len(self.shapes)), scores, residuals.fit)
+        # With two criteria, a bent scale and their interaction are the same thing.
+        bends = range(own, len(scores.score) if bent and len(self.shapes) > 1 else own)
+        # Allowing for a bend costs power, so it is dropped where nothing at all hints at one.
+        if bends and not (self.piled or np.any(residuals.fit.differ) or scores.p_value(bends[:1], range(own)) < HINT):
+            bends = bends[:0]
+        p_value = min(scores.p_value(range(size), bends) / share for size, share in shapes.sizes.items())
+        return _Test(min(1.0, p_value * len(self.shapes)), scores, bends, residuals.fit)
 
     def effect(self, pair: int, test: _Test) -> tuple[float, float, float]:
         """The effect in points, and its interval. A simple shape is measured more sharply, and bounds it from below."""
         shapes, sizes = self.shapes[pair], []
-        weights, covariance = test.scores.estimate(shapes.basis.shape[1])
+        weights, covariance = test.scores.estimate(range(shapes.basis.shape[1]), test.bends)
         slope = test.fit.slope(self.level_values, -(shapes.basis @ weights)[shapes.cell] / 2 * (test.p_value < ADMIT))
         by_cell = np.bincount(shapes.cell, self.raters.counts * slope**2, len(shapes.basis)) / len(self.target)
         metric = (shapes.basis.T * by_cell) @ shapes.basis
         for size in shapes.sizes:
-            weights, covariance = test.scores.estimate(size)
+            weights, covariance = test.scores.estimate(range(size), test.bends)
             sizes.append(size_interval(weights, covariance, metric[:size, :size], 0.025))
         effect, low, high = np.max(sizes, axis=0)
         return effect, low, high
@@ -174,7 +182,7 @@ class _Study:
         plain = self._test(pair, curved, bent=False)
         if plain is None or plain.p_value >= level:
             curves = np.hstack([self.curves[k][:, 2:] for k in self.design.pairs[pair]])
-            bent = curves.size and straight.scores(curves).p_value(curves.shape[1]) < level
+            bent = curves.size and straight.scores(curves).p_value(range(curves.shape[1])) < level
             return "curved effects explain it" if bent else "chance explains it"
         scaled = self._test(pair, ordinal)
         if scaled is None or scaled.p_value >= level:
@@ -184,12 +192,12 @@ class _Study:
     @cached_property
     def _plainer_models(self) -> list[Residuals]:
         """Straight lines, then curves, then an ordinal scale, all blind to who rated."""
-        counts, y, none = self.raters.counts, self.level_values[self.level], self.personal[:, :0]
+        counts, y, nobody = self.raters.counts, self.level_values[self.level], (self.personal[:, :0], np.zeros((0, 0)))
         models, root = [], np.sqrt(counts)
         for shared in np.column_stack([np.ones(len(y)), self.lines]), self.shared:
             miss = y - shared @ np.linalg.lstsq(shared * root[:, None], y * root)[0]
             noise, one = np.sqrt(np.average(miss**2, weights=counts)) + 1e-9, np.ones(len(y))
             fit = Measurements(miss / noise, one, (miss / noise) ** 2, y - miss, one, y[:0], y[:0])
-            models.append(Residuals(self.raters, fit, shared, none, shared.shape[1]))
-        fit = fit_ordinal(self.raters, self.level, self.shared, none, self.groups[:0])
-        return [*models, Residuals(self.raters, fit, self.shared, none, self.shared.shape[1])]
+            models.append(Residuals(self.raters, fit, shared, shared.shape[1], *nobody))
+        fit = fit_ordinal(self.raters, self.level, self.shared, *nobody)
+        return [*models, Residuals(self.raters, fit, self.shared, self.shared.shape[1], *nobody)]

@@ -28,8 +28,8 @@ def summarize_rankers(trials: pd.DataFrame, against: str | None = None) -> pd.Da
         if base.empty:
             raise unknown("method", against, trials["method"].unique())
         shared = ["trial", *(key for key in keys if base[key].nunique() > 1)]
-        paired = trials[trials["method"] != against].join(base.set_index(shared)[figures], shared, rsuffix="_base")
-        trials = paired.assign(**{name: paired[name] - paired[f"{name}_base"] for name in figures})
+        trials = trials[trials["method"] != against]
+        trials[figures] -= trials[shared].merge(base, "left", shared)[figures].to_numpy()
     groups, columns = trials.groupby(keys, sort=False), {}
     for name in figures:
         columns[name] = groups[name].mean()
@@ -52,8 +52,10 @@ def check_claims(results: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
     def users(kernels: str) -> pd.DataFrame:
         return figures("table 1", user_kernels=kernels)
 
-    def growth(experiment: str) -> pd.DataFrame:
-        return figures(experiment, user_kernels=ALL, size=max) - figures(experiment, user_kernels=ALL, size=min)
+    def growth(experiment: str, method: str = "JRank") -> pd.DataFrame:
+        kernels = ALL * (method == "JRank")
+        least, most = (figures(experiment, method=method, user_kernels=kernels, size=end) for end in (min, max))
+        return most - least
 
     both = [figures(table) - figures(table, method="PRank") for table in ("table 1", "table 2")]
     others = [users(name) for name in ("identity", "correlation", "quadratic")]
@@ -67,7 +69,8 @@ def check_claims(results: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
         "item attributes help beside correlation": figures("table 2", item_kernels="attribute+correlation")
         - figures("table 2", item_kernels="correlation"),
         "more input users help": growth("figure 2"),
-        "more training users help": growth("figure 3"),
+        # The users tested change with the size. Pearson, which learns nothing from them, shows what that alone does.
+        "more training users help": growth("figure 3") - growth("figure 3", "Pearson"),
         "more training items help": growth("figure 4"),
     }
     no_gains = {

@@ -10,7 +10,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from ..data.checks import Array
 from .baselines import pearson_scores
-from .kernels import PAPER_KERNELS, KernelSpec, kernel, kernel_weights, row_means
+from .kernels import PAPER_KERNELS, KernelSpec, kernel, kernel_weights, row_means, weighted_sum
 from .perceptron import Perceptron, epoch_order
 from .table import Table, level_places, rating_rows
 
@@ -139,13 +139,13 @@ class JRank(RatingModel):
     @property
     def alpha_(self) -> pd.DataFrame:
         """Users by items."""
-        return pd.DataFrame(self.learner_.weights(self.average)[0], self.table_.users, self.table_.items)
+        return pd.DataFrame(self.learner_.weights(self.average)[0].toarray(), self.table_.users, self.table_.items)
 
     @property
     def thresholds_(self) -> Array:
         """The cuts between neighbouring levels; for PRank, one row for each user of `alpha_`."""
         thresholds = self.learner_.weights(self.average)[1]
-        return thresholds.copy() if self._apart else thresholds[0].copy()
+        return thresholds if self._apart else thresholds[0]
 
     def _learner(self, table: Table) -> Perceptron:
         seen = table.matrix()
@@ -158,9 +158,7 @@ class JRank(RatingModel):
             weights = kernel_weights(spec)
             if features is None and list(weights) == ["attribute"]:
                 raise ValueError("The attribute kernel alone needs user_attributes or item_attributes for its side.")
-            totals.append(np.zeros((len(view), len(view))))
-            for name, weight in weights.items():
-                totals[-1] += weight * kernel(name, view, features)
+            totals.append(weighted_sum((kernel(name, view, features) for name in weights), weights.values()))
         return Perceptron(totals[0], totals[1], len(table.levels), self._apart)
 
     def _predict(self, X: Any) -> tuple[Array, Array]:

@@ -3,7 +3,7 @@
 `seen` is always that side's rating matrix: one row for each of its members, with NaN where there is no rating.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
 import pandas as pd
@@ -34,6 +34,15 @@ def kernel_weights(spec: KernelSpec) -> dict[str, float]:
     return {name: weight for name, weight in weights.items() if weight}
 
 
+def weighted_sum(grams: Iterable[Array], weights: Iterable[float]) -> Array:
+    """Added in place, so that kernels which are made one at a time never all take memory at once."""
+    parts = zip(grams, weights, strict=True)
+    total = np.multiply(*next(parts))
+    for gram, weight in parts:
+        total += gram if weight == 1 else weight * gram
+    return total
+
+
 def row_means(seen: Array) -> Array:
     """Each row's mean rating, or the mean of all ratings for a row with none."""
     counts, sums = (~np.isnan(seen)).sum(axis=1), np.nansum(seen, axis=1)
@@ -51,7 +60,7 @@ def z_scores(seen: Array) -> Array:
     return z
 
 
-def pairwise_correlation(seen: Array, rows: slice = slice(None)) -> Array:
+def pairwise_correlation(seen: Array, rows: Array | slice = slice(None)) -> Array:
     """Equation 3: the mean product of z-scores over what both rated. It is symmetric, but not a kernel."""
     z, rated = z_scores(seen), (~np.isnan(seen)).astype(np.float32)
     products = z[rows] @ z.T
@@ -95,7 +104,9 @@ def unit_gram(features: Array | sparse.csr_array) -> Array:
     return gram.toarray() if sparse.issparse(gram) else gram
 
 
-def kernel(name: str, seen: Array, features: sparse.csr_array | None = None, rows: slice = slice(None)) -> Array:
+def kernel(
+    name: str, seen: Array, features: sparse.csr_array | None = None, rows: Array | slice = slice(None)
+) -> Array:
     """One kernel among the members `rows`. The other members still count, as what those are correlated with."""
     size = len(seen[rows])
     if name == "identity":
@@ -105,7 +116,8 @@ def kernel(name: str, seen: Array, features: sparse.csr_array | None = None, row
     if name == "correlation":
         return unit_gram(z_scores(seen[rows]))
     if name == "quadratic":
-        return unit_gram(pairwise_correlation(seen, rows))
+        # The whole symmetric matrix costs as much as half of its rows.
+        return unit_gram(pairwise_correlation(seen)[rows] if 2 * size > len(seen) else pairwise_correlation(seen, rows))
     if name != "quality":
         raise unknown("kernel", name, KERNELS)
     # A unit diagonal would keep only the sign of each mean, so this kernel's diagonal is 1 on average.

@@ -16,11 +16,15 @@ def rank_utility(users: Array, ratings: Array, scores: Array, neutral: float) ->
     """
     user, gain = pd.factorize(np.asarray(users))[0], np.maximum(np.asarray(ratings, dtype=float) - neutral, 0)
 
+    # Users are small whole numbers, which a stable sort orders in linear time.
+    user = user.astype(np.min_scalar_type(len(user)))
+    who = np.sort(user, kind="stable")
+    discount = 2.0 ** (-(np.arange(len(who)) - np.searchsorted(who, who)) / HALF_LIFE)
+
     def total(key: Array) -> float:
-        order = np.lexsort((-key, user))
-        who, key = user[order], key[order]
-        discount = 2.0 ** (-(np.arange(len(who)) - np.searchsorted(who, who)) / HALF_LIFE)
-        tie = np.cumsum(np.r_[False, (np.diff(who) != 0) | (np.diff(key) < -1e-9)])
+        order = np.argsort(-key)
+        order = order[np.argsort(user[order], kind="stable")]
+        tie = np.cumsum(np.r_[False, (np.diff(who) != 0) | (np.diff(key[order]) < -1e-9)])
         return float(np.bincount(tie, gain[order]) @ (np.bincount(tie, discount) / np.bincount(tie)))
 
     return total(np.asarray(scores, dtype=float)) / total(gain) if gain.any() else np.nan

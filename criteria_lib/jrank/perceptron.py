@@ -23,7 +23,8 @@ class Perceptron:
     def __init__(self, user_kernel: Array, item_kernel: Array, levels: int, apart: bool = False) -> None:
         self.user_kernel, self.item_kernel = np.ascontiguousarray(user_kernel), np.ascontiguousarray(item_kernel)
         self.apart, self.steps = apart, 0
-        self.alpha, self.alpha_lag, self.spread = (np.zeros((len(user_kernel), len(item_kernel))) for _ in range(3))
+        self.spread = np.zeros((len(user_kernel), len(item_kernel)))
+        self.pairs, self.changes = [np.zeros((0, 2), dtype=int)], [np.zeros((0, 2))]  # one entry for each `learn`
         self.thresholds, self.threshold_lag = np.zeros((2, len(user_kernel) if apart else 1, levels - 1))
 
     def learn(self, examples: Array, order: Array, margin: float | None = 1.0) -> "Perceptron":
@@ -32,26 +33,28 @@ class Perceptron:
 
         if margin is not None and not 0 < margin < np.inf:
             raise ValueError(f"margin must be above 0, or None to learn from mistakes only, not {margin!r}.")
-        state = self.alpha, self.spread, self.thresholds, self.alpha_lag, self.threshold_lag
+        state = self.steps, self.spread, self.thresholds, self.threshold_lag
         rule = -1.0 if margin is None else float(margin)
         examples = np.ascontiguousarray(examples, dtype=np.int64)
-        take_steps(examples, order, self.user_kernel, self.item_kernel, rule, TIE, self.steps, *state)
+        self.changes.append(take_steps(examples, order, self.user_kernel, self.item_kernel, rule, TIE, *state))
+        self.pairs.append(examples[:, :2])
         self.steps += len(order)
         return self
 
     def resume(self, earlier: "Perceptron", users: Array, items: Array) -> None:
         """Go on from a learner whose users and items are at these positions here."""
-        block, rows = np.ix_(users, items), users if self.apart else 0
-        self.alpha[block], self.alpha_lag[block], self.steps = earlier.alpha, earlier.alpha_lag, earlier.steps
+        pairs, rows = np.vstack(earlier.pairs), users if self.apart else 0
+        self.pairs = [np.column_stack([users[pairs[:, 0]], items[pairs[:, 1]]])]
+        self.changes, self.steps = [np.vstack(earlier.changes)], earlier.steps
         self.thresholds[rows], self.threshold_lag[rows] = earlier.thresholds, earlier.threshold_lag
-        self.spread = sparse.csr_array(self.alpha) @ self.item_kernel
+        self.spread = self.weights()[0] @ self.item_kernel
 
-    def weights(self, average: bool = False) -> tuple[Array, Array]:
-        """Alpha and the thresholds: as they stand, or their means over all steps."""
-        if not average:
-            return self.alpha, self.thresholds
-        steps = max(self.steps, 1)
-        return self.alpha - self.alpha_lag / steps, self.thresholds - self.threshold_lag / steps
+    def weights(self, average: bool = False) -> tuple[sparse.csr_array, Array]:
+        """Alpha, users by items, and the thresholds: as they stand, or their means over all steps."""
+        (changes, lags), back = np.vstack(self.changes).T, average / max(self.steps, 1)
+        alpha = sparse.csr_array((changes - back * lags, np.vstack(self.pairs).T), self.spread.shape)
+        alpha.eliminate_zeros()
+        return alpha, self.thresholds - back * self.threshold_lag
 
     def predict(self, user: Array, item: Array, cross_kernel: Array, average: bool = False) -> tuple[Array, Array]:
         """Scores and levels. `cross_kernel` has the learned items as rows, and `item` counts along its columns.
@@ -59,13 +62,13 @@ class Perceptron:
         The user −1 is a stranger, whose score is 0.
         """
         alpha, thresholds = self.weights(average)
-        spread = sparse.csr_array(alpha) @ cross_kernel
+        spread = alpha @ cross_kernel
         if not self.apart:
             wanted, place = np.unique(user, return_inverse=True)
             scores = (self.user_kernel[wanted] @ spread)[place, item] * (user >= 0)
             return scores, cut(scores, thresholds)
         # Thresholds that never moved would put every score at the top level, so such users get the others' mean.
-        taught = thresholds.any(axis=1) | alpha.any(axis=1)
+        taught = thresholds.any(axis=1) | (np.diff(alpha.indptr) > 0)
         own = np.where(
             (taught[user] & (user >= 0))[:, None], thresholds[user], thresholds.sum(0) / max(taught.sum(), 1)
         )

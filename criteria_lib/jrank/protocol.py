@@ -7,7 +7,7 @@ import numpy as np
 
 from ..data.checks import Array, require_count, unknown
 from .baselines import pearson_scores
-from .kernels import PAPER_KERNELS, KernelSpec, kernel, kernel_weights, row_means
+from .kernels import PAPER_KERNELS, KernelSpec, kernel, kernel_weights, row_means, weighted_sum
 from .metrics import measures
 from .perceptron import Perceptron, epoch_order
 from .ridge import JointRidge
@@ -81,64 +81,60 @@ class Split:
         self.train = self.visible & learner
         if not (self.train.any() and self.test.any()):
             raise ValueError("A split has no training rating or no test rating. Draw more training users.")
-        self._kernels: dict[tuple[str, str], Array] = {}
+        self.test_user, self.test_item = self.user[self.test], self.item[self.test] - sizes.training_items
+        self.truth = table.values[table.level[self.test]]
+        # Only the training items that a training user rated can ever get an alpha.
+        self.learned_items, item = np.unique(self.item[self.train], return_inverse=True)
+        self.examples = np.column_stack([self.user[self.train], item, table.level[self.train]])
+        self._kernels: dict[tuple[str, str], list[Array]] = {}
+        self._last_sums: dict[str, tuple[dict[str, float], list[Array]]] = {}
 
     @cached_property
     def seen(self) -> Array:
-        return self.table.matrix(self.visible)[np.ix_(self.users, self.items)]
+        seen = np.full((len(self.users), len(self.items)), np.nan)
+        seen[self.user[self.visible], self.item[self.visible]] = self.table.values[self.table.level[self.visible]]
+        return seen
 
-    @cached_property
-    def learned_items(self) -> Array:
-        """The training items that a training user rated. The others never get an alpha."""
-        return np.unique(self.item[self.train])
+    def kernels(self, side: str, spec: KernelSpec) -> list[Array]:
+        """A sum of kernels: among training users; or among learned items, and from those to the test items."""
+        weights = kernel_weights(spec)
+        if side not in self._last_sums or self._last_sums[side][0] != weights:
+            parts = zip(*(self._kernel(side, name) for name in weights), strict=True)
+            self._last_sums[side] = weights, [weighted_sum(grams, weights.values()) for grams in parts]
+        return self._last_sums[side][1]
 
-    def kernel(self, side: str, spec: KernelSpec) -> Array:
-        """A sum of kernels: among training users from training items, or among all items from input users."""
-        learners, items = self.sizes.training_users, self.sizes.training_items
-        total = None
-        for name, weight in kernel_weights(spec).items():
-            if (side, name) not in self._kernels:
-                features = self.table.user_features if side == "user" else self.table.item_features
-                features = None if features is None else features[self.users if side == "user" else self.items]
-                if side == "user":
-                    self._kernels[side, name] = kernel(name, self.seen[:, :items], features, slice(learners))
-                else:
-                    self._kernels[side, name] = kernel(name, self.seen[learners:].T, features)[self.learned_items]
-            part = self._kernels[side, name] if weight == 1 else weight * self._kernels[side, name]
-            total = part if total is None else total + part
-        return np.asarray(total)
-
-    def examples(self) -> Array:
-        item = np.searchsorted(self.learned_items, self.item[self.train])
-        return np.column_stack([self.user[self.train], item, self.table.level[self.train]])
+    def _kernel(self, side: str, name: str) -> list[Array]:
+        if (side, name) not in self._kernels:
+            learners, first, learned = self.sizes.training_users, self.sizes.training_items, self.learned_items
+            features = self.table.user_features if side == "user" else self.table.item_features
+            features = None if features is None else features[self.users if side == "user" else self.items]
+            if side == "user":
+                self._kernels[side, name] = [kernel(name, self.seen[:, :first], features, slice(learners))]
+            else:
+                gram = kernel(name, self.seen[learners:].T, features, np.r_[learned, first : len(self.items)])
+                self._kernels[side, name] = [part.copy() for part in np.hsplit(gram[: len(learned)], [len(learned)])]
+        return self._kernels[side, name]
 
     def predict(self, ranker: Ranker) -> tuple[Array, Array]:
         """Scores and levels for the test ratings."""
         if ranker.method == "KernelRecommender":
             return JointRidge(self.table, self.visible, seed=self.seed).predict(self.test, self.train)
-        user, item = self.user[self.test], self.item[self.test]
-        active, inputs = np.split(self.seen, [self.sizes.training_users])
         if ranker.method in ("Pearson", "user mean"):
+            active, inputs = np.split(self.seen, [self.sizes.training_users])
             means = row_means(active)
-            scores = pearson_scores(active, inputs, means)[user, item] if ranker.method == "Pearson" else means[user]
+            scores = means[self.test_user]
+            if ranker.method == "Pearson":
+                scores = pearson_scores(active, inputs, means)[self.test_user, self.item[self.test]]
             return scores, self.table.nearest_level(scores)
-        items, examples = self.kernel("item", ranker.item_kernels), self.examples()
-        learner = Perceptron(
-            self.kernel("user", ranker.user_kernels),
-            items.take(self.learned_items, axis=1),
-            len(self.table.levels),
-            apart=ranker.method == "PRank",
-        )
-        learner.learn(
-            examples, epoch_order(len(examples), ranker.epochs, np.random.default_rng(self.seed)), ranker.margin
-        )
-        first = self.sizes.training_items
-        return learner.predict(user, item - first, items[:, first:], ranker.average)
+        [users], [items, cross] = self.kernels("user", ranker.user_kernels), self.kernels("item", ranker.item_kernels)
+        learner = Perceptron(users, items, len(self.table.levels), apart=ranker.method == "PRank")
+        order = epoch_order(len(self.examples), ranker.epochs, np.random.default_rng(self.seed))
+        learner.learn(self.examples, order, ranker.margin)
+        return learner.predict(self.test_user, self.test_item, cross, ranker.average)
 
     def score(self, scores: Array, levels: Array) -> dict[str, float]:
         values = self.table.values
-        truth, neutral = values[self.table.level[self.test]], (values[0] + values[-1]) / 2
-        return measures(self.user[self.test], truth, values[levels], scores, neutral)
+        return measures(self.test_user, self.truth, values[levels], scores, neutral=(values[0] + values[-1]) / 2)
 
 
 def _draw(rng: np.random.Generator, total: int, front: int, back: int | None, *names: str) -> Array:

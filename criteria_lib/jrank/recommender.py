@@ -21,7 +21,7 @@ REASONS = 3
 class KernelRecommender(RatingModel):
     """Kernel ridge with learned kernel weights and an ordinal read-out. Scores are expected ratings.
 
-    It learns from `kernel_ratings` as from any others. Users and items with no ratings are scored from their attributes.
+    It learns from `kernel_ratings` as from any others. Users and items with no ratings are scored by attributes.
     `kernel_weights_` is in units of the ridge penalty.
     """
 

@@ -24,7 +24,7 @@ WEIGHT_DOUBT = 10  # pulls the weights toward 0 where the ratings say little
 
 
 class JointRidge:
-    """Fitted on `table`'s `rows`. The kernel weights, penalty and read-out are learned on users held out of the kernels."""
+    """Fitted on `table`'s `rows`. Kernel weights and the read-out are learned on users held out of the kernels."""
 
     def __init__(self, table: Table, rows: Array, kernels: Sequence[str] = RIDGE_KERNELS, seed: int = 0) -> None:
         for name in kernels:

@@ -71,7 +71,7 @@ def penalty_path(errors: pd.Series, penalty: float, source: str = "", ax: Axes |
 def trial_errors(trials: pd.DataFrame, ax: Axes | None = None) -> Axes:
     ax, means = ax or panels(height=3), trials.groupby("method")["rmse"].mean().drop("lower bound", errors="ignore")
     sns.boxplot(trials, x="rmse", y="method", color=BLUE, fill=False, fliersize=2, width=0.5, ax=ax)
-    title = f"Of the real models, {means.idxmin()} has the lowest mean error"
+    title = f"The lower bound aside, {means.idxmin()} has the lowest mean error"
     return finish(ax, title, trials.attrs["source"], "test RMSE, one value a trial")
 
 
@@ -84,7 +84,7 @@ def selected_models(trials: pd.DataFrame, ax: Axes | None = None) -> Axes:
         0.6,
         color=[GREY if name == "linear" else BLUE for name in shares.index],
     )
-    ax.set_xlim(0, 100)
+    ax.set(xlim=(0, 100), ylim=(7.6, -0.6))
     title = f"{label(shares.index[0])} is chosen\nin {shares.iloc[0]:.0f}% of trials"
     return finish(ax, title, trials.attrs["source"], "% of trials")
 
@@ -98,10 +98,10 @@ def trial_gains(trials: pd.DataFrame, ax: Axes | None = None) -> Axes:
     for color, (method, gain) in zip(PALETTE, gains.items(), strict=False):
         ax.stairs(np.histogram(gain, edges)[0], edges, color=color, linewidth=2, label=f"{method}: {gain.mean():+.1f}%")
     ax.axvline(0, color="black", linewidth=1)
-    ax.margins(y=0.3)
-    ax.legend(frameon=False, fontsize=9, loc="upper right")
+    ax.margins(y=0.1 + 0.12 * gains.shape[1])
+    ax.legend(fontsize=9, loc="upper left", framealpha=0.9)
     best = gains.mean().idxmax()
-    title = f"{best} beats linear\nin {(gains[best] > 1e-6).mean():.0%} of trials"
+    title = f"{best} beats linear\nin {(gains[best] > 1e-6).sum():,} of {len(gains):,} trials"
     return finish(ax, title, trials.attrs["source"], "% less error than linear", "trials")
 
 
@@ -116,7 +116,7 @@ def user_gains(table: pd.DataFrame, method: str = "nonlinear", ax: Axes | None =
     for user in gains.abs().nlargest(4).index:
         ax.annotate(label(user), (rows[user], gains[user]), xytext=(5, 0), textcoords="offset points", fontsize=9)
     ax.axhline(0, color="black", linewidth=1)
-    title = f"{method}: {(gains < 0).sum()} of {len(gains)} users\ndo worse than with linear"
+    title = f"{method}: {(gains < -1).sum()} of {len(gains)} users\nlose more than 1%"
     return finish(ax, title, table.attrs["source"], "user's ratings", "% less error than linear")
 
 

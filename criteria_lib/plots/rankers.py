@@ -28,7 +28,7 @@ def _best(means: pd.Series, measure: str) -> str:
 def thresholds(
     cuts: Array, scores: Array, ratings: Array, title: str, marked: int | None = None, ax: Axes | None = None
 ) -> Axes:
-    """Scores on a line, one row for each true rating, with the stretch of the line that belongs to that rating shaded."""
+    """Scores on a line, one row for each true rating, with that rating's stretch of the line shaded."""
     ax, reach = ax or panels(), max(3, np.abs(np.r_[cuts, scores]).max() + 1)
     edges = np.r_[-reach, cuts, reach]
     ax.barh(levels := np.arange(1, len(edges)), np.diff(edges), 0.8, edges[:-1], color=BLUE, alpha=0.2)
@@ -101,7 +101,7 @@ def kernel_sums(trials: pd.DataFrame, side: str, measure: str = "mae", ax: Axes 
         ax.errorbar(
             own[measure], rows, xerr=own[f"{measure} ±"], fmt="os"[shift > 0], color=color, label=method, markersize=4
         )
-    ax.legend(frameon=False)
+    ax.legend(loc="lower right")
     title = f"JRank does best with\n{_best(table[table['method'] == 'JRank'][measure], measure)}"
     return finish(ax, title, trials.attrs["source"], _axis_name(measure), side.replace("_", " "))
 
@@ -119,6 +119,7 @@ def learning_curve(trials: pd.DataFrame, x: str, axes: Sequence[Axes] | None = N
             ax.fill_between(
                 own["size"], own[measure] - half, own[measure] + half, color=PALETTE[k], alpha=0.12, linewidth=0
             )
+        ax.locator_params(axis="x", integer=True, nbins=5)
         last = table[table["size"] == table["size"].max()].set_index("method")[measure]
         finish(
             ax,

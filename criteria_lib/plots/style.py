@@ -75,10 +75,10 @@ def html_table(table: pd.DataFrame, digits: int = 3) -> str:
             return ""
         if not isinstance(value, float):
             return str(value)
-        if column == "p_value" and value < 0.001:
-            return "under 0.001"
+        if column == "p_value":
+            return "under 0.001" if value < 0.001 else f"{value:.3f}"
         places = 2 if "_pct" in str(column) else digits
-        return f"{round(value, places) + 0.0:.{places}f}"
+        return f"{value:z.{places}f}"
 
     texts = pd.DataFrame({k: [cell(name, value) for value in column] for k, (name, column) in enumerate(table.items())})
     texts = texts.set_axis(table.index).set_axis(table.columns, axis=1)

@@ -28,8 +28,9 @@ def surface(shown: Surface, ax: Any = None, limit: float | None = None) -> Axes:
         ax.scatter(x[seen], y[seen], values[seen], c=values[seen], edgecolors="0.2", depthshade=False, **colors)
         for cell in zip(*np.nonzero(seen), strict=True):
             ax.text(x[cell], y[cell], values[cell] + 0.06 * limit, counts[cell], fontsize=7, ha="center", va="bottom")
-        ax.set(zlim=(-limit, limit), zticks=[])
-        ax.view_init(28, -62)
+        ax.set(zlim=(-limit, 1.15 * limit), zticks=[])
+        ax.set_box_aspect((4, 4, 2.2), zoom=1.1)
+        ax.view_init(38, -115)
         ax.tick_params(pad=-2)
     else:
         ax.pcolormesh(x, y, values, **colors)
@@ -57,18 +58,20 @@ def surfaces(shown: Sequence[Surface | str], solid: bool = False) -> Axes:
     """Surfaces side by side on one colour scale, in a new figure. A sentence in place of one says why it is missing."""
     axes = np.atleast_1d(panels(len(shown), 4.4, left=0.1, projection="3d" if solid else None))
     figure, limit = axes[0].figure, _limit([entry for entry in shown if isinstance(entry, Surface)])
-    width = 0.86 / len(shown)
+    width = 0.85 / len(shown)
     for place, (ax, entry) in enumerate(zip(axes, shown, strict=True)):
-        box = (0.02 + place * width, 0.1, width, 0.77) if solid else (0.11 + place * width, 0.14, width - 0.1, 0.73)
+        box = (0.02 + place * width, 0.08, width, 0.8) if solid else (0.11 + place * width, 0.14, width - 0.1, 0.73)
         ax.set_position(box)
         if isinstance(entry, Surface):
             surface(entry, ax, limit)
         else:
             ax.remove()
             figure.text(0.05 + place * width, 0.5, "\n".join(wrap(label(entry, 300), 40)), va="center")
-    bar = figure.colorbar(ScalarMappable(Normalize(-limit, limit), DIVERGING), figure.add_axes((0.9, 0.2, 0.015, 0.6)))
+    bar = figure.colorbar(
+        ScalarMappable(Normalize(-limit, limit), DIVERGING), figure.add_axes((0.885, 0.2, 0.015, 0.6))
+    )
     bar.set_ticks(ticks := [-limit, 0, limit], labels=[f"{tick:+.2f}" if tick else "0" for tick in ticks], fontsize=9)
-    bar.set_label("points added to the overall rating", fontsize=9, labelpad=0)
+    bar.set_label("points added to the overall rating", fontsize=9, labelpad=-8)
     if solid:
         figure.text(0.005, 0.008, "Each dot is labelled with its count of ratings", fontsize=8, color="0.35")
     return figure.axes[0]
