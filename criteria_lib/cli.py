@@ -1,6 +1,7 @@
 """The `criteria` command."""
 
 import argparse
+import io
 import os
 import shutil
 import subprocess
@@ -28,6 +29,8 @@ def main(argv: list[str] | None = None) -> int:
     if extra and arguments.run is not _lab:
         parser.error(f"unrecognized arguments: {' '.join(extra)}")
     arguments.extra = extra
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # column names may not fit the terminal's encoding
     try:
         return arguments.run(arguments) or 0
     except (ValueError, OSError) as error:

@@ -76,7 +76,7 @@ def checked_scale(cells: pd.Series, values: Array, scale: Scale) -> Scale:
         stray = np.isin(values, different[~on_step(different - scale.low, 0.5)])
         stray &= given.sum() >= 20 and stray.sum() <= max(1, given.sum() // 100) and scale.span > 1
     else:
-        stray = np.isin(values, different[~np.isclose(different, np.array(scale.levels)[scale.position(different)])])
+        stray = np.isin(values, different[~np.isclose(different, scale.snap(different))])
     if stray.any():
         raise ValueError(
             f"{name} has values between the steps of its scale: {found(stray)}. Mend them, remove any row of "

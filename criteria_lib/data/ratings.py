@@ -75,7 +75,9 @@ class Ratings:
             notes.append("Most often lacking: " + ", ".join(f"{name} ({n:,})" for name, n in costly.items()) + ".")
         ids = [column for column in ("user", "item") if column in self.frame]
         if ids:
-            notes.append(" and ".join(f"{self.frame[column].nunique():,} {column}(s)" for column in ids) + ".")
+            notes.append(
+                "Different " + "; ".join(f"{column}s: {self.frame[column].nunique():,}" for column in ids) + "."
+            )
         if len(ids) == 2 and (repeats := self.frame.duplicated(ids).sum()):
             notes.append(f"{repeats:,} rows repeat a user-item pair, and are kept.")
         for name in self.criteria:

@@ -41,6 +41,7 @@ def read_ratings(
     ids = {role: name for role, name in zip(ROLES, (user, item, segment), strict=False) if name is not None}
     rated = [*criteria, overall]
     table = read_columns(source.frame if isinstance(source, Ratings) else source, [*ids.values(), *rated])
+    unread, table.attrs = table.attrs.get("unread", {}), {}
     if isinstance(scale, Mapping):
         scale = _by_column(scale, rated)
     scales = {name: declared_scale(scale, name) for name in rated}
@@ -54,13 +55,13 @@ def read_ratings(
     lacking = np.isnan(np.column_stack(list(values.values())))
     reasons = {"no rating": lacking.all(axis=1), "incomplete": lacking.any(axis=1)}
     reasons |= {f"no {role}": (table[name].isna() | (table[name] == "")).to_numpy() for role, name in ids.items()}
-    kept, dropped = np.ones(len(table), dtype=bool), {}
+    kept, dropped = np.ones(len(table), dtype=bool), dict(unread)
     for reason, rows in reasons.items():
         if count := int((rows & kept).sum()):
             dropped[reason] = count
         kept &= ~rows
 
-    columns = {name: f"{name} rating" if name in ROLES else name for name in criteria} | {overall: "overall"}
+    columns = {name: f"{name} rating" if name in ROLES else str(name) for name in criteria} | {overall: "overall"}
     answered = lacking[~reasons["no rating"]]
     gaps = {"rows lacking it": answered.sum(axis=0), "rows lacking only it": answered[answered.sum(1) == 1].sum(0)}
     ratings = Ratings(
@@ -75,7 +76,8 @@ def read_ratings(
         gaps=pd.DataFrame(gaps, pd.Index(columns.values(), name="column")),
     )
     if not kept.any():
-        raise ValueError(f"No row is complete. {' '.join(ratings.notes()[:2])} Leave out the emptiest columns.")
+        account = ratings.notes()[: 1 + ("incomplete" in dropped)]
+        raise ValueError(f"No row is complete. {' '.join(account)} Leave out the emptiest columns.")
     return ratings
 
 

@@ -46,6 +46,9 @@ class Scale:
         levels = np.array(self.levels)
         return np.searchsorted((levels[1:] + levels[:-1]) / 2, values, side="right")
 
+    def snap(self, values: Any) -> Array:
+        return np.array(self.levels)[self.position(values)]
+
     def band_width(self, most: int = MAX_BANDS) -> int:
         """How many neighbouring levels share a band, so that there are at most `most` bands."""
         return -(-len(self.levels) // most)
@@ -87,7 +90,7 @@ def declared_scale(spec: ScaleSpec, *names: str) -> Scale:
         spec = spec[found[0]]
     if isinstance(spec, Scale):
         return spec
-    entries = list(spec) if isinstance(spec, list | tuple | range | np.ndarray) else []
+    entries: list[Any] = list(spec) if isinstance(spec, list | tuple | range | np.ndarray) else []
     if len(entries) >= 2 and all(isinstance(entry, str) for entry in entries):
         if len({entry.strip().casefold() for entry in entries}) == len(entries):
             return Scale(tuple(map(float, range(1, len(entries) + 1))), tuple(entries))

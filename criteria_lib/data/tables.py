@@ -8,7 +8,7 @@ from functools import partial
 from itertools import islice
 from os import PathLike
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, Any, TypeAlias
 
 import chardet
 import numpy as np
@@ -26,7 +26,7 @@ CHUNK_ROWS = 20_000
 # Left to choose among all code pages, the detector takes a lone Western accent for Greek or Hebrew.
 ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
 
-Source = str | PathLike[str] | bytes | IO[Any] | Mapping[str, Any] | pd.DataFrame
+Source: TypeAlias = str | PathLike[str] | bytes | IO[Any] | Mapping[str, Any] | pd.DataFrame
 Rows = Iterator[tuple[int, list[Any]]]
 Sheet = Callable[[], Rows]
 
@@ -39,7 +39,7 @@ def plain(name: Any) -> str:
 def cell_text(cell: Any) -> str:
     """A cell as its owner sees it: a workbook stores 7 as 7.0."""
     whole = isinstance(cell, float) and cell.is_integer()
-    return unicodedata.normalize("NFC", str(int(cell) if whole else cell)).strip()
+    return unicodedata.normalize("NFC", str(int(cell) if whole else cell)).replace("\xa0", " ").strip()
 
 
 def read_columns(source: Source, names: Sequence[str] | None = None) -> pd.DataFrame:
@@ -62,14 +62,13 @@ def read_columns(source: Source, names: Sequence[str] | None = None) -> pd.DataF
             table = file.read([header[place] for place in places.values()])
             return table.to_pandas(ignore_metadata=True, integer_object_nulls=True).set_axis(list(places), axis=1)
         if content.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
-            book = CalamineWorkbook.from_filelike(io.BytesIO(content))
-            return _body([partial(_sheet_rows, book, name) for name in book.sheet_names], names, "row")
+            return _workbook(CalamineWorkbook.from_filelike(io.BytesIO(content)), names)
     except (CalamineError, pa.ArrowException, OSError) as error:
         raise ValueError(f"The file is not a workbook or Parquet table that can be read: {error}") from error
+    _refuse_past_limit(max(content.count(b"\n"), content.count(b"\r")) - HEADER_ROWS)
     encoding = chardet.detect(content, max_bytes=len(content), include_encodings=ENCODINGS)["encoding"]
     if encoding is None:
         raise ValueError("The file is not a table. Save it as CSV, TSV, Excel or Parquet.")
-    _refuse_past_limit(max(content.count(b"\n"), content.count(b"\r")) - HEADER_ROWS)
     return _body([partial(_text_rows, content, encoding, delimiter) for delimiter in ",;\t|"], names, "line")
 
 
@@ -98,8 +97,18 @@ def _refuse_past_limit(size: int, limit: int | None = None, unit: str = "rows") 
         raise ValueError(f"The table is past the limit of {limit or MAX_ROWS:,} {unit}. Analyse a sample of it.")
 
 
-def _sheet_rows(book: CalamineWorkbook, name: str) -> Rows:
-    return enumerate(book.get_sheet_by_name(name).to_python(skip_empty_area=False), start=1)
+def _workbook(book: CalamineWorkbook, names: Sequence[str] | None) -> pd.DataFrame:
+    """The first sheet with the columns. `attrs["unread"]` counts the rows of any others that have them too."""
+    cells = {name: book.get_sheet_by_name(name).to_python(skip_empty_area=False) for name in book.sheet_names}
+    table = _body([partial(enumerate, rows, 1) for rows in cells.values()], names, "row")
+    below = {
+        f"on the later sheet {name!r}": len(rows) - 1 - place
+        for name, rows in cells.items()
+        for place, row in reversed(list(enumerate(rows[:HEADER_ROWS])))
+        if names and set(_keys(names)) <= set(_keys(row))
+    }
+    table.attrs["unread"] = dict(list(below.items())[1:])
+    return table
 
 
 def _text_rows(content: bytes, encoding: str, delimiter: str) -> Rows:
@@ -141,22 +150,22 @@ def _places(header: Sequence[Any], names: Sequence[str] | None) -> dict[str, int
 
 
 def _header(sheets: list[Sheet], names: Sequence[str] | None) -> tuple[Sheet, int]:
-    """The first row, on any sheet or under any delimiter, with the most of `names`; with none named, the fullest."""
-    wanted, scores, faults = set(_keys(names or [])), [], []
+    """The first row, on any sheet or under any delimiter, with the most of `names`, and then with the most words."""
+    wanted, candidates, faults = set(_keys(names or [])), [], []
     for sheet in sheets:
         try:
             for place, (_, row) in enumerate(islice(sheet(), HEADER_ROWS)):
-                filled = set(_keys(row)) - {""}
-                hits = len(wanted & filled)
-                scores.append(((hits, 0 if wanted and hits == len(wanted) else len(filled)), sheet, place))
-                if wanted and hits == len(wanted):
+                cells = set(_keys(row))
+                if wanted and wanted <= cells:
                     return sheet, place
+                if len(words := [cell for cell in cells if any(map(str.isalpha, cell))]) > 1:
+                    candidates.append((len(wanted & cells), len(words), sheet, place))
         except ValueError as fault:  # most often the wrong delimiter
             faults.append(fault)
-    if not scores or max(score for score, *_ in scores)[1] < 2:
-        nothing = ValueError("The file is not a table: no row has two or more columns.")
+    if not candidates:
+        nothing = ValueError("The file is not a table: no row holds the names of two or more columns.")
         raise faults[0] if len(faults) == len(sheets) else nothing
-    return max(scores, key=lambda entry: entry[0])[1:]
+    return max(candidates, key=lambda candidate: candidate[:2])[2:]
 
 
 def _body(sheets: list[Sheet], names: Sequence[str] | None, unit: str) -> pd.DataFrame:

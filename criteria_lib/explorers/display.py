@@ -3,7 +3,7 @@
 from base64 import b64encode
 from collections.abc import Callable
 from html import escape
-from typing import Any
+from typing import Any, TypeAlias
 
 import ipywidgets as widgets
 import pandas as pd
@@ -16,7 +16,7 @@ from ..data.ratings import Ratings
 from ..plots.style import alt_text, html_table, render
 from ..trials import one_thread
 
-Shown = Axes | pd.DataFrame | pd.Series | str
+Shown: TypeAlias = Axes | pd.DataFrame | pd.Series | str
 _NONE = object()
 
 

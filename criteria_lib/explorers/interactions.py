@@ -28,7 +28,10 @@ def _user_options(ratings: Ratings, *wanted: Hashable) -> list[tuple[str, Any]]:
     if "user" not in ratings.frame:
         return [("everyone", None)]
     counts = ratings.frame["user"].value_counts()
-    listed = {*counts.index[:MOST_USERS], *(ratings.of_user(user).users[0] for user in wanted if user is not None)}
+    listed: set[Any] = {
+        *counts.index[:MOST_USERS],
+        *(ratings.of_user(user).users[0] for user in wanted if user is not None),
+    }
     return [("everyone", None), *((f"{user} ({counts[user]} rows)", user) for user in sorted(listed))]
 
 

@@ -124,9 +124,9 @@ def explore_rankers(ratings: Ratings) -> Explorer:
 def explore_recommendations(ratings: Ratings, model: KernelRecommender | None = None) -> Explorer:
     """Search, rate, and see a new user's recommendations with their reasons. Nothing is refitted."""
     titles, frame, scale = _titles(ratings), ratings.frame, ratings.scales["overall"]
-    model = model or KernelRecommender(levels=scale.levels, item_attributes=ratings.item_attributes).fit(
-        frame, frame["overall"]
-    )
+    if model is None:
+        model = KernelRecommender(levels=scale.levels, item_attributes=ratings.item_attributes)
+        model.fit(frame, scale.snap(frame["overall"]))
     newest = max(model.table_.users)
     me, mine = (
         (f"{newest} and you" if isinstance(newest, str) else newest + 1),

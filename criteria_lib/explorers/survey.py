@@ -14,14 +14,14 @@ from ..data.proposals import Proposal, propose
 from ..data.ratings import Ratings
 from ..data.reading import read_ratings
 from ..data.simulate import simulate_ratings
-from ..data.tables import Source, read_columns
+from ..data.tables import Source, cell_text, read_columns
 from ..report.analysis import make_report
 from ..report.page import data_url
 from .display import explain, notice, show_controls
 
 NONE = "(none)"
 MADE_UP = "cl.simulate_ratings(1500, rater_differences=0.5, interaction=0.4)"
-WIDE = {"description_width": "7em"}
+WIDE = {"description_width": "8em"}
 
 
 class SurveyForm:
@@ -144,8 +144,7 @@ class SurveyForm:
                 box.value, box.layout.width = now if box.value == before else box.value, width  # typed text stays
             self.proposed[name] = offered
             found = ", ".join(
-                f"{cell if cell != '' else 'blank'} ({count}×)"
-                for cell, count in proposal.found[:12].sort_index().items()
+                f"{cell_text(cell) or 'blank'} ({count}×)" for cell, count in proposal.found[:12].sort_index().items()
             )
             about = f"<b>{escape(str(name))}</b>: {escape(found[:400])}{' …' * (len(proposal.found) > 12)}"
             rows.append(
@@ -180,7 +179,8 @@ class SurveyForm:
         self.result.value = (
             f'<p><a download="report.html" href="{data_url(page.encode(), "text/html")}" '
             'style="text-decoration: underline"><b>Download the report</b></a></p>'
-            f'<iframe title="Report" srcdoc="{escape(page)}" style="width: 100%; height: 640px; border: 1px solid #888"></iframe>'
+            f'<iframe title="Report" srcdoc="{escape(page)}" '
+            'style="width: 100%; height: 640px; border: 1px solid #888; box-sizing: border-box"></iframe>'
             "<b>The same in Python</b>"
             f'<pre style="line-height: 1.3; white-space: pre-wrap">{escape(self.code)}</pre>'
         )

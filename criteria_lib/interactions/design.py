@@ -1,6 +1,6 @@
 """Rows as occupied combinations of criteria. Every model here depends on a row through its combination alone."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import combinations
@@ -77,7 +77,7 @@ class Design:
         weights[1 : self.values.shape[1]] = 1 / len(self.criteria)
         return weights
 
-    def model_number(self, model: str | tuple[str, str]) -> int:
+    def model_number(self, model: str | Sequence[str]) -> int:
         """The place in `models` of a model's name, or of a pair of criteria in either order."""
         if isinstance(model, str):
             if model not in self.models:

@@ -35,7 +35,7 @@ class Shapes:
         cell = design.cells(pair)[combination]
         share = np.bincount(cell, counts, rows * columns) / counts.sum()
         a, b = (np.polynomial.legendre.legvander(np.linspace(-1, 1, size), size - 1) for size in (rows, columns))
-        kept, degrees = np.empty((len(share), 0)), []
+        kept, degrees = np.empty((len(share), 0)), list[int]()
         terms = [(max(i, j) if i and j else 0, i, j) for i in range(rows) for j in range(columns)]
         for degree, i, j in sorted(terms):
             shape = np.outer(a[:, i], b[:, j]).ravel()

@@ -44,7 +44,7 @@ def compare_models(
     `summarize`. The splits depend on `seed` alone, so methods from separate calls are paired too.
     """
     methods = list(dict.fromkeys([methods] if isinstance(methods, str) else methods))
-    for method in methods or [None]:
+    for method in methods or [""]:
         if method not in METHODS:
             raise unknown("method", method, METHODS)
     if per_user:
@@ -89,8 +89,9 @@ class _Trial:
         splits = [split(len(rows), rng) for rows in self.parts]
         held = [rows[test] for rows, (_, test) in zip(self.parts, splits, strict=True)]
         pooled = self._pooled(np.concatenate(held)) if "pooled" in self.methods else self.target
-        results = []
+        results: list[tuple[float, str | None]] = []
         for selector, bound, (train, test), rows in zip(self.selectors, self.bounds, splits, held, strict=True):
+            fits: dict[str, tuple[Array, str | None]]
             fits = {"prior only": (selector.prior_prediction, None), "lower bound": (bound, None)}
             fits |= self._selected(selector, train)
             combination, truth = selector.design.combination[test], selector.target[test]

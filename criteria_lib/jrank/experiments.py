@@ -80,7 +80,7 @@ def ablations(
 
 
 def _ablation_trial(table: Table, seed: int) -> Rows:
-    usual, rows = Sizes.for_table(table), []
+    usual, rows = Sizes.for_table(table), Rows()
     others, split = len(table.users) - usual.training_users, Split(table, usual, seed)
 
     def run(experiment: str, split: Split, rankers: list[Ranker], size: int | None = None) -> None:

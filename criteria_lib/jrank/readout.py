@@ -16,7 +16,7 @@ class Readout:
     def __init__(self, values: Array, levels: Array) -> None:
         counts = np.bincount(levels, minlength=len(values)) + 0.01
         self.values, self.everyone, self.weights = values, counts / counts.sum(), START
-        self.unit = max(np.cov(values, aweights=self.everyone, ddof=0), 1e-9)
+        self.unit = max(float(self.everyone @ (values - self.everyone @ values) ** 2), 1e-9)
 
     def fit(self, scores: list[Array], levels: list[Array]) -> "Readout":
         """One array a user: the scores that their ratings got when left out, and the levels given."""

@@ -44,7 +44,7 @@ def ordered_levels(levels: Sequence[Any] | None, ratings: pd.Series) -> pd.Index
     elif levels is None:
         if not pd.api.types.is_numeric_dtype(ratings):
             raise ValueError("The ratings are not numbers, so their order is unknown. Give levels, lowest first.")
-        levels = np.unique(ratings.dropna())
+        levels = np.unique(ratings.dropna()).tolist()
     index = pd.Index(levels)
     rising = index.is_monotonic_increasing or not pd.api.types.is_numeric_dtype(index)
     if not (index.is_unique and rising and 0 < len(index) <= MAX_LEVELS):
@@ -101,7 +101,7 @@ class Table:
     def from_ratings(cls, ratings: Ratings) -> "Table":
         ratings.require("user", "item")
         scale, frame = ratings.scales["overall"], ratings.frame
-        frame = frame.assign(overall=np.array(scale.levels)[scale.position(frame["overall"])])
+        frame = frame.assign(overall=scale.snap(frame["overall"]))
         sides = [(ratings.user_attributes, frame["user"]), (ratings.item_attributes, frame["item"])]
         return cls.of(
             frame, scale.levels, *(None if known is None else known[known.index.isin(ids)] for known, ids in sides)

@@ -1,5 +1,7 @@
 """Figures for Part I, other than surfaces."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 import seaborn as sns
@@ -25,7 +27,7 @@ def rating_counts(ratings: Ratings, column: str, rescaled: bool = False, ax: Axe
 
 def trends(ratings: Ratings, rescaled: bool = False, ax: Axes | None = None) -> Axes:
     """The mean overall rating at each level of each criterion."""
-    ax, frame, lines = ax or panels(), ratings.frame, []
+    ax, frame, lines = ax or panels(), ratings.frame, list[Any]()
     for k, name in enumerate(ratings.criteria):
         means = frame.groupby(ratings.scales[name].band(frame[name]))[[name, "overall"]].mean()
         x, y = (ratings.scales[column].rescale(means[column]) if rescaled else means[column] for column in means)

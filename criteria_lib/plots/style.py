@@ -25,9 +25,7 @@ def label(text: Any, most: int = 32) -> str:
 
 def panels(count: int = 1, height: float = 3.6, *, left: float | None = None, gap: float = 0.35, **kinds: Any) -> Any:
     """Axes side by side in a new figure. Given a `left` margin they are placed at once, which redraws faster."""
-    figure = Figure(
-        figsize=(9 if count > 1 else 7.5, height), dpi=100, layout="constrained" if left is None else "none"
-    )
+    figure = Figure(figsize=(9 if count > 1 else 7.5, height), dpi=100, layout="constrained" if left is None else None)
     margins = {"left": left, "right": 0.97, "bottom": 0.7 / height, "top": 1 - 0.6 / height, "wspace": gap}
     return figure.subplots(1, count, subplot_kw=kinds, gridspec_kw=None if left is None else margins)
 

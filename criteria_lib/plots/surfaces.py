@@ -29,7 +29,7 @@ def surface(shown: Surface, ax: Any = None, limit: float | None = None) -> Axes:
         for cell in zip(*np.nonzero(seen), strict=True):
             ax.text(x[cell], y[cell], values[cell] + 0.06 * limit, counts[cell], fontsize=7, ha="center", va="bottom")
         ax.set(zlim=(-limit, 1.15 * limit), zticks=[])
-        ax.set_box_aspect((4, 4, 2.2), zoom=1.1)
+        ax.set_box_aspect((4, 4, 2.2), zoom=1.03)
         ax.view_init(38, -115)
         ax.tick_params(pad=-2)
     else:

@@ -19,7 +19,7 @@ def _drivers(report: Report) -> str:
         return f"With {rows} complete row(s), the data is too thin to tell what goes with the overall rating."
     top, explained = shares.iloc[0], shares["r2"].sum()
     if explained < 3 * len(shares) / rows:
-        return f"The criteria account for {explained:.0%} of the overall rating's variation: too little to tell from chance."
+        return f"The criteria account for {explained:.0%} of the variation, too little to tell from chance."
     rivals = shares.index[1:][shares["high"].iloc[1:] >= top["low"]]
     return (
         f"The criteria account for {explained:.0%} of the variation in the overall rating. The largest share of that, "
