@@ -52,7 +52,7 @@ def checked_scale(cells: pd.Series, values: Array, scale: Scale) -> Scale:
     def found(wrong: Array) -> str:
         counts = cells[wrong].astype(str).value_counts()
         shown = ", ".join(f"{listing([cell])} ({count}×)" for cell, count in counts.head(12).items())
-        first = f"{cells.index.name or 'row'} {cells.index[wrong.argmax()]}"
+        first = f"{cells.index.name or 'the row with index'} {cells.index[wrong.argmax()]}"
         return f"{shown}{' and more' * (len(counts) > 12)}, first on {first}"
 
     if (words := values == WORD).any():

@@ -55,7 +55,7 @@ def explore_penalty(ratings: Ratings, user: Hashable | None = None) -> Explorer:
 
     def draw(user: Hashable | None, penalty: float) -> Axes:
         left, right = plots.panels(2, left=0.14)
-        plots.penalty_path(path(user), penalty, ratings.source, right)
+        plots.penalty_path(path(user), penalty, ratings.source + f", user {user}" * (user is not None), right)
         model = _fit(InteractionModel(ratings.scales, "linear", penalty), ratings.of_user(user))
         return plots.weights(model.weights_, ratings.source, left)
 
@@ -71,6 +71,7 @@ def explore_gains(trials: pd.DataFrame, user: Hashable | None = None) -> Explore
 
     def draw(user: Hashable) -> Axes:
         own, (left, right) = trials.iloc[places[user]], plots.panels(2, left=0.21)
+        own.attrs = {"source": trials.attrs["source"] + f", user {user}" * trials.attrs["per_user"]}
         plots.selected_models(own[own["method"] == "nonlinear"], left)
         return plots.trial_gains(own, right)
 

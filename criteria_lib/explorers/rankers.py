@@ -35,6 +35,7 @@ def _titles(ratings: Ratings) -> pd.Series:
 def explore_steps(model: JRank, frame: pd.DataFrame, epochs: int = 4) -> Explorer:
     """`model` learning a small table of user, item and overall, row by row, with the levels 1, 2, 3, ..."""
     pairs, truth = frame[["user", "item"]], frame["overall"].to_numpy()
+    names = [f"{user}, {item}" for user, item in pairs.to_numpy()]
     table = frame.pivot(index="user", columns="item", values="overall")
 
     @cache
@@ -66,7 +67,13 @@ def explore_steps(model: JRank, frame: pd.DataFrame, epochs: int = 4) -> Explore
         left, right = plots.panels(2, left=0.09, gap=0.2)
         plots.alphas(alpha, table, event if step else "Before learning,\nevery α is 0", left)
         return plots.thresholds(
-            cuts, scores, truth, move if step else "Every score and\nthreshold is 0", row if step else None, right
+            cuts,
+            scores,
+            truth,
+            move if step else "Every score and\nthreshold is 0",
+            row if step else None,
+            right,
+            names,
         )
 
     return Explorer(draw, step=slider(range(epochs * len(frame) + 1), 1), rule=choice(["Algorithm 1", "margin 1"]))

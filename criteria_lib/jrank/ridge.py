@@ -20,6 +20,7 @@ TUNING_FOLDS = 6
 TUNING_RATINGS = 7000  # folds of users are held out until this many ratings have been seen
 TUNING_PER_USER = 80
 TUNING_STEPS = 4
+BLEND_PENALTY = 30
 WEIGHT_DOUBT = 10  # pulls the weights toward 0 where the ratings say little
 
 
@@ -42,6 +43,8 @@ class JointRidge:
         size, self.weights = len(table.items), {"constant": weights[1]}
         self.item_kernel = np.zeros((size + 1, size + 1), dtype=np.float32)
         for weight, (name, gram) in zip(weights[2:], self._item_kernels(rows, self.shared), strict=True):
+            if name == "attribute":  # it comes last, so the sum so far is all that ratings say
+                _lend_to_unrated(self.item_kernel, self.traits[1], np.bincount(table.item[rows], minlength=size + 1))
             self.item_kernel[:size, :size] += np.float32(weight) * gram
             self.weights[name] = weight
 
@@ -108,8 +111,6 @@ class JointRidge:
     def _unscaled_kernels(self, user: Array, item: Array, shared: Shared) -> Iterator[tuple[str, Array]]:
         table, counts = self.table, np.bincount(user, minlength=len(self.table.users))
         shape = len(table.items), len(table.users)
-        if "attribute" in self.kernels and table.item_features is not None:
-            yield "attribute", kernel("attribute", np.empty((shape[0], 0)), table.item_features.astype(np.float32))
         if "quality" in self.kernels:
             for name, feature in ("quality", shared.item_bias), ("popularity", shared.popularity):
                 centred = (feature[:-1] - feature[item].mean()).astype(np.float32)
@@ -137,6 +138,19 @@ class JointRidge:
             yield "co-rating, near", gram * gram
             np.fill_diagonal(gram, 0)
             yield "co-rating, quadratic", unit_gram(gram)
+        if "attribute" in self.kernels and table.item_features is not None:
+            yield "attribute", kernel("attribute", np.empty((shape[0], 0)), table.item_features.astype(np.float32))
+
+
+def _lend_to_unrated(item_kernel: Array, traits: Array, counts: Array) -> None:
+    """Make each unrated item the blend of rated ones that its attributes suggest, by ridge, in place."""
+    weights, unrated = np.sqrt(counts), np.flatnonzero(counts[:-1] == 0)
+    centred = traits - weights @ traits / weights.sum()
+    system = (centred.T * weights) @ centred + BLEND_PENALTY * np.eye(traits.shape[1])
+    parts = np.vstack([np.linalg.solve(system, centred.T * weights), weights / weights.sum()]).astype(np.float32)
+    shares = np.column_stack([centred[unrated], np.ones(len(unrated))]).astype(np.float32)
+    item_kernel[unrated] = shares @ (parts @ item_kernel)
+    item_kernel[:, unrated] = (item_kernel @ parts.T) @ shares.T
 
 
 def by_user(user: Array) -> dict[int, Array]:

@@ -96,9 +96,19 @@ def trial_gains(trials: pd.DataFrame, ax: Axes | None = None) -> Axes:
     ax, errors = ax or panels(), trials.pivot(index="trial", columns="method", values="rmse")
     linear, errors = errors["linear"], errors.drop(columns=["linear", "prior only", "lower bound"], errors="ignore")
     gains = 100 * errors.rsub(linear, axis=0) / max(linear.mean(), 1e-6)
-    edges = np.histogram_bin_edges(gains, 25)
+    low, high = np.nanpercentile(gains, [0.5, 99.5])
+    width = max(high - low, 0.01) / 24
+    edges = width * (
+        np.arange(np.floor(low / width), np.ceil(high / width) + 2) - 0.5
+    )  # exact ties get a bar centred on 0
     for color, (method, gain) in zip(PALETTE, gains.items(), strict=False):
-        ax.stairs(np.histogram(gain, edges)[0], edges, color=color, linewidth=2, label=f"{method}: {gain.mean():+.1f}%")
+        ax.stairs(
+            np.histogram(gain.clip(low, high), edges)[0],
+            edges,
+            color=color,
+            linewidth=2,
+            label=f"{method}: {gain.mean():+.1f}%",
+        )
     ax.axvline(0, color="black", linewidth=1)
     ax.margins(y=0.1 + 0.12 * gains.shape[1])
     ax.legend(fontsize=9, loc="upper left", framealpha=0.9)

@@ -26,16 +26,26 @@ def _best(means: pd.Series, measure: str) -> str:
 
 
 def thresholds(
-    cuts: Array, scores: Array, ratings: Array, title: str, marked: int | None = None, ax: Axes | None = None
+    cuts: Array,
+    scores: Array,
+    ratings: Array,
+    title: str,
+    marked: int | None = None,
+    ax: Axes | None = None,
+    names: Sequence[str] = (),
 ) -> Axes:
     """Scores on a line, one row for each true rating, with that rating's stretch of the line shaded."""
     ax, reach = ax or panels(), max(3, np.abs(np.r_[cuts, scores]).max() + 1)
     edges = np.r_[-reach, cuts, reach]
     ax.barh(levels := np.arange(1, len(edges)), np.diff(edges), 0.8, edges[:-1], color=BLUE, alpha=0.2)
     ax.vlines(cuts, 0.5, len(edges) - 0.5, color="black", linewidth=1, linestyles="dashed")
-    ax.scatter(scores, ratings, color=BLUE, alpha=0.7)
+    rows = pd.Series(ratings).groupby(ratings)
+    heights = (ratings + 0.27 * (rows.cumcount() - (rows.transform("size") - 1) / 2)).to_numpy()  # no dot hides another
+    ax.scatter(scores, heights, color=BLUE)
+    for name, score, height in zip(names, scores, heights, strict=False):
+        ax.annotate(label(name), (score, height), xytext=(8, -3), textcoords="offset points", fontsize=8)
     if marked is not None:
-        ax.scatter(scores[marked], ratings[marked], color=ORANGE, s=110, zorder=3)
+        ax.scatter(scores[marked], heights[marked], color=ORANGE, s=110, zorder=3)
     ax.set_yticks(levels)
     return finish(ax, title, "a small example (simulated)", "score F; dashed lines are thresholds", "true rating")
 

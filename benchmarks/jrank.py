@@ -1,0 +1,77 @@
+"""JRank against two plain NumPy versions, since no library offers it. All three must reach the same alphas."""
+
+from functools import partial
+
+import numpy as np
+import pandas as pd
+
+import criteria_lib as cl
+from criteria_lib.data.checks import Array
+from criteria_lib.jrank.experiments import TABLE_1, TABLE_2, score_rankers
+from criteria_lib.jrank.perceptron import TIE, Perceptron, cut, epoch_order
+from criteria_lib.jrank.protocol import ALL, Sizes, Split
+from criteria_lib.jrank.table import Table
+
+from .timing import megabytes, seconds, show
+
+
+def plain_fit(
+    examples: Array, order: Array, users: Array, items: Array, gram: bool, apart: bool = False
+) -> tuple[Array, Array]:
+    """Equation 6 as printed, or with every pair's likeness to every other worked out first."""
+    user, item, level = examples.T
+    joint = users[np.ix_(user, user)] * items[np.ix_(item, item)] if gram else None
+    alpha, thresholds = np.zeros(len(user)), np.zeros((len(users) if apart else 1, 4))
+    sides = np.where(level[:, None] > np.arange(4), 1.0, -1.0)
+    for row in order:
+        likeness = users[user[row]][user] * items[item[row]][item] if joint is None else joint[row]
+        own = thresholds[user[row] if apart else 0]
+        pushes = sides[row] * (sides[row] * (likeness @ alpha - own) < 1 - TIE)
+        alpha[row] += pushes.sum()
+        own -= pushes
+    return alpha, thresholds
+
+
+def plain_trial(split: Split, gram: bool) -> None:
+    """It borrows our kernels and measures, and scores with matrix products."""
+    examples = split.examples
+    order, (user, item) = epoch_order(len(examples), 5, np.random.default_rng(0)), (split.test_user, split.test_item)
+    for ranker in TABLE_1 + TABLE_2:
+        [users], [items, cross] = split.kernels("user", ranker.user_kernels), split.kernels("item", ranker.item_kernels)
+        users = np.diag(users.diagonal()) if (apart := ranker.method == "PRank") else users
+        alpha, thresholds = plain_fit(examples, order, users, items, gram, apart)
+        table = np.zeros((len(users), len(items)))
+        table[examples[:, 0], examples[:, 1]] = alpha
+        scores = (users @ table @ cross)[user, item]
+        split.score(scores, cut(scores, thresholds[user] if apart else thresholds))
+
+
+def compare(table: Table, seed: int) -> dict[str, float]:
+    def fresh() -> Split:
+        return Split(table, Sizes.for_table(table), seed)
+
+    split = fresh()
+    examples, [users], [items, _] = split.examples, split.kernels("user", ALL), split.kernels("item", ALL)
+    order = epoch_order(len(examples), 5, np.random.default_rng(0))
+    ours = Perceptron(users, items, 5).learn(examples, order).weights()[0][examples[:, 0], examples[:, 1]]
+    assert all((plain_fit(examples, order, users, items, gram)[0] == ours).all() for gram in (False, True))
+    fit = seconds(lambda: Perceptron(users, items, 5).learn(examples, order))
+    printed, gram = (seconds(partial(plain_fit, examples, order, users, items, gram)) for gram in (False, True))
+    trial = seconds(lambda: score_rankers(fresh(), TABLE_1 + TABLE_2), 2)
+    return {
+        "ratings": len(examples),
+        "a fit, ms": 1000 * fit,
+        "as printed / ours": printed / fit,
+        "Gram matrix / ours": gram / fit,
+        "a trial of Tables 1 and 2, s": trial,
+        "faster plain trial / ours": seconds(lambda: plain_trial(fresh(), gram < printed)) / trial,
+    }
+
+
+if __name__ == "__main__":
+    films = Table.from_ratings(cl.load_dataset("ml-100k"))
+    show("Three splits of MovieLens", {seed: compare(films, seed) for seed in range(3)})
+    rng = np.random.default_rng(0)
+    pairs = pd.DataFrame(np.divmod(rng.choice(6000 * 4000, 1_000_000, replace=False), 4000), ["user", "item"]).T
+    peak = megabytes(lambda: cl.JRank(epochs=1).fit(pairs, rng.integers(1, 6, len(pairs))).predict(pairs[:100_000]))
+    print(f"\n6,000 users by 4,000 items with a million simulated ratings: {peak:.0f} MB")

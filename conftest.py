@@ -1,0 +1,30 @@
+"""Shared by the tests and the notebooks: strict or lax nbval, and a switch that turns skips into failures."""
+
+import os
+
+import pytest
+
+from criteria_lib.data.download import ORIGINS, data_folder, is_downloaded
+
+
+def pytest_addoption(parser: pytest.Parser) -> None:
+    parser.addoption("--no-skips", action="store_true", help="fail if any test is skipped")
+
+
+def pytest_configure(config: pytest.Config) -> None:
+    os.environ["TQDM_DISABLE"] = "1"
+    if os.environ.get("CRITERIA_DATA"):  # kernels start in the notebooks' folder
+        os.environ["CRITERIA_DATA"] = str(data_folder().resolve())
+    option = config.option
+    option.nbval_current_env = True
+    if not (option.nbval or option.nbval_lax):
+        # The saved outputs come from the real data. Without it the notebooks need only run.
+        option.nbval = all(map(is_downloaded, ORIGINS))
+        option.nbval_lax = not option.nbval
+
+
+def pytest_sessionfinish(session: pytest.Session) -> None:
+    reporter = session.config.pluginmanager.get_plugin("terminalreporter")
+    if session.config.option.no_skips and reporter and reporter.stats.get("skipped"):
+        reporter.write_line("\nTests were skipped, and --no-skips forbids that.", red=True)
+        session.exitstatus = pytest.ExitCode.TESTS_FAILED

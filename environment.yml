@@ -1,0 +1,32 @@
+# conda env create -f environment.yml, from this folder. A test keeps this list equal to pyproject.toml's.
+name: criteria
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - python>=3.11
+  - chardet>=7.4
+  - jinja2>=3.1
+  - joblib>=1.4
+  - matplotlib-base>=3.10
+  - numba>=0.61
+  - numpy>=2.0
+  - pandas>=3.0
+  - pooch>=1.8
+  - pyarrow>=18
+  - python-calamine>=0.4
+  - scikit-learn>=1.6
+  - scipy>=1.15
+  - seaborn>=0.13
+  - threadpoolctl>=3.5
+  - tqdm>=4.66
+  - ipywidgets>=8.1
+  - jupyterlab>=4.4
+  - distributed>=2025.1
+  - nbval>=0.11
+  - openpyxl>=3.1
+  - pytest>=8
+  - pip
+  - pip:
+      - playwright>=1.50
+      - -e .

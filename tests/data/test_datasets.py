@@ -1,0 +1,87 @@
+import hashlib
+import io
+import threading
+import zipfile
+from dataclasses import replace
+from http.server import BaseHTTPRequestHandler, HTTPServer
+
+import pytest
+
+import criteria_lib as cl
+from criteria_lib.cli import main
+from criteria_lib.data.download import ORIGINS
+
+TOPICS = b"UserID,Item,Rating,App,Data,Ease\n1,1,5,4,4,4\n2,1,3,3,,3\n"
+
+
+@pytest.fixture
+def serve(monkeypatch, tmp_path):
+    """Points one data set at a loopback server, which may cut its answer short."""
+    answer = {}
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_GET(self):
+            self.send_response(answer["status"])
+            self.send_header("Content-Length", str(len(answer["body"])))
+            self.end_headers()
+            self.wfile.write(answer["body"][: answer["cut"]])
+
+        def log_message(self, *_):
+            pass
+
+    def point(name, body, checksum=None, status=200, cut=None):
+        answer.update(body=body, status=status, cut=cut)
+        url = f"http://127.0.0.1:{server.server_port}/{ORIGINS[name].url.rsplit('/')[-1]}"
+        monkeypatch.setitem(
+            ORIGINS, name, replace(ORIGINS[name], url=url, checksum=checksum or hashlib.sha256(body).hexdigest())
+        )
+
+    monkeypatch.setenv("CRITERIA_DATA", str(tmp_path))
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    with HTTPServer(("127.0.0.1", 0), Handler) as server:
+        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+        yield point
+        server.shutdown()
+
+
+def zipped(member):
+    with zipfile.ZipFile(file := io.BytesIO(), "w") as archive:
+        archive.writestr(member, TOPICS)
+    return file.getvalue()
+
+
+def test_a_download_shows_terms_and_can_be_loaded(serve, capsys, tmp_path):
+    serve("itm", zipped("ITM-Rec/ratings.csv"))
+    assert main(["download", "itm"]) == 0 and "Cite ITM-Rec" in capsys.readouterr().out
+    assert cl.load_dataset("itm").row_counts().tolist() == [2, 1, 1]
+    serve("opentable", TOPICS)
+    cl.download("opentable", "itm")
+    assert sorted(path.name for path in tmp_path.rglob("*.*")) == ["opentable_cleaned.csv", "ratings.csv"]
+
+
+@pytest.mark.parametrize("fault", [{"checksum": "0" * 64}, {"status": 404}, {"cut": 20}, {"body": zipped("other.csv")}])
+def test_a_failure_leaves_no_file_and_says_what_to_do(serve, capsys, tmp_path, fault):
+    serve("itm", **{"body": zipped("ITM-Rec/ratings.csv")} | fault)
+    assert main(["download", "itm"]) == 1
+    assert f"put ratings.csv in {tmp_path / 'itm'}" in capsys.readouterr().err
+    assert not [path for path in tmp_path.rglob("*") if path.is_file()]
+
+
+def test_absent_data(monkeypatch, tmp_path):
+    monkeypatch.setenv("CRITERIA_DATA", str(tmp_path))
+    with pytest.raises(ValueError, match="criteria download yow"):
+        cl.load_dataset("yow")
+    with pytest.raises(ValueError, match="Did you mean 'yow'"):
+        cl.load_dataset("yow-n")
+    assert all("simulated" in cl.load_dataset(name, or_simulated=True).source for name in ORIGINS)
+    monkeypatch.setenv("CRITERIA_DATA", str(tmp_path / "typo"))
+    with pytest.raises(ValueError, match="not a folder"):
+        cl.load_dataset("yow", or_simulated=True)
+
+
+@pytest.mark.parametrize(
+    ("name", "rows", "users"),
+    [("yow", 9191, 24), ("opentable", 6366, 1309), ("itm", 5228, 454), ("ml-100k", 100_000, 943)],
+)
+def test_real_shapes(real, name, rows, users):
+    assert (len(real(name).frame), len(real(name).users)) == (rows, users)

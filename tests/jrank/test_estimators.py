@@ -1,0 +1,104 @@
+import pickle
+import tracemalloc
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.base import clone
+from sklearn.model_selection import KFold, cross_val_score
+
+import criteria_lib as cl
+
+MODELS = [cl.JRank, cl.PRank, cl.Pearson, cl.UserMean, cl.KernelRecommender]
+every_model = pytest.mark.parametrize("kind", MODELS)
+
+
+def rows(films):
+    return films.frame[["user", "item"]], films.frame["overall"]
+
+
+@every_model
+def test_estimators_follow_scikit_learn(kind, films):
+    X, y = rows(films)
+    model = kind(user_attributes=films.user_attributes, item_attributes=films.item_attributes)
+    fitted = clone(model).fit(X, y)
+    assert pickle.loads(pickle.dumps(fitted)).predict(X).tolist() == fitted.predict(X).tolist()
+    assert cross_val_score(model, X, y, cv=KFold(3, shuffle=True, random_state=0)).mean() > -(y - 1.5).abs().mean() / 2
+
+
+@every_model
+@pytest.mark.parametrize("levels", [[0, 1, 2, 3, 4], [0.5, 1, 1.5, 2, 2.5], ["bad", "meh", "fair", "good", "best"]])
+def test_any_ordered_scale_and_any_ids(kind, levels, films):
+    X, y = rows(films)
+    texts = X.map("id{:04d}".format)
+    predicted = kind(levels=levels).fit(texts, np.array(levels)[y.astype(int) - 1]).predict(texts)
+    assert np.mean(predicted == np.array(levels)[kind().fit(X, y).predict(X).astype(int) - 1]) > 0.98
+
+
+@every_model
+@pytest.mark.parametrize(
+    "given", [[("a", "x", 3)], [("a", "x", 4), ("a", "y", 4), ("b", "x", 1), ("b", "z", 5), ("c", "x", 4)]]
+)
+def test_thin_data(kind, given):
+    """A rater with one value, items with one rating, unused levels, missing attributes and strangers."""
+    frame, people = pd.DataFrame(given), pd.DataFrame({"age": [30, None], "job": [None, "cook"]}, ["a", "new"])
+    model = kind(levels=range(1, 6), user_attributes=people).fit(frame[[0, 1]], frame[2])
+    pairs = [(user, item) for user in ("a", "new", "stranger") for item in ("x", "y", "unknown")]
+    assert np.isfinite(model.decision_function(pairs)).all() and set(model.predict(pairs)) <= {1, 2, 3, 4, 5}
+
+
+@every_model
+def test_the_last_of_a_repeated_pair_counts(kind, films):
+    X, y = rows(films)
+    model = kind().fit(pd.concat([X[:30], X]), np.r_[np.ones(30), y])
+    assert model.n_repeats_ == 30 and model.decision_function(X) == pytest.approx(kind().fit(X, y).decision_function(X))
+
+
+@every_model
+def test_bad_input_names_the_cause(kind, films):
+    X, y = rows(films)
+    for call, message in [
+        (lambda: kind().fit(X, y).predict([("7", 7)]), "user id.s. '7' have another type"),
+        (lambda: kind(item_attributes=films.item_attributes.rename(index=str)).fit(X, y), "another type"),
+        (lambda: kind().fit(pd.DataFrame({"user": [7, "7"], "item": [1, 1]}), [1, 2]), "mix text and numbers"),
+        (lambda: kind().fit(pd.DataFrame({"user": [7, None], "item": [1, 1]}), [1, 2]), "no user id"),
+        (lambda: kind(levels=[1, 2, 3]).fit(X, y), "not among the levels"),
+        (lambda: kind().fit(X, y.astype(str)), "Give levels"),
+    ]:
+        with pytest.raises(ValueError, match=message):
+            call()
+
+
+@every_model
+def test_too_many_users_are_refused_before_memory_is_taken(kind):
+    X = pd.DataFrame({"user": np.arange(10_001), "item": np.arange(10_001) % 5000})
+    tracemalloc.start()
+    with pytest.raises(ValueError, match="limit of 10,000"):
+        kind().fit(X, X["user"] % 5)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 20e6
+
+
+@pytest.mark.parametrize("kind", [cl.JRank, cl.PRank])
+def test_partial_fit_in_pieces_is_one_pass_even_as_new_ids_arrive(kind, films):
+    X, y = rows(films)
+    settings = {"levels": range(1, 6), "item_attributes": films.item_attributes, "average": True}
+    whole, pieces = (kind("identity", "identity+attribute", epochs=1, shuffle=False, **settings) for _ in range(2))
+    for part in np.array_split(np.arange(len(y)), 7):
+        pieces.partial_fit(X.iloc[part], y.iloc[part])
+    assert pieces.decision_function(X) == pytest.approx(whole.fit(X, y).decision_function(X))
+
+
+def test_pearson_is_resnicks_rule(films):
+    table = films.frame.pivot(index="user", columns="item", values="overall")
+    user = table.count(axis=1).idxmax()
+    unseen, means = table.columns[table.loc[user].isna()], table.mean(axis=1)
+    weights = table.T.corr()[user].fillna(0)
+    votes = table[unseen].sub(means, axis=0)
+    expected = means[user] + (votes.mul(weights, axis=0).sum() / votes.notna().mul(weights.abs(), axis=0).sum()).fillna(
+        0
+    )
+    assert cl.Pearson().fit(*rows(films)).decision_function([(user, item) for item in unseen]) == pytest.approx(
+        expected
+    )

@@ -1,0 +1,134 @@
+"""What holds for the project as a whole: layers, dependencies, notebooks, docs and the wheel."""
+
+import ast
+import json
+import os
+import re
+import shlex
+import subprocess
+import sys
+import tomllib
+import zipfile
+from pathlib import Path
+
+import pytest
+from packaging.requirements import Requirement
+
+import criteria_lib as cl
+from criteria_lib import explorers, plots
+from criteria_lib.cli import main
+
+ROOT = Path(__file__).parents[1]
+NOTEBOOKS = sorted(ROOT.glob("notebooks/*.ipynb"))
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+LAYERS = [
+    {"data"},
+    {"trials"},
+    {"interactions", "jrank"},
+    {"plots"},
+    {"report"},
+    {"explorers", "cli", "__init__"},
+    {"__main__"},
+]
+LOWEST_USE = {
+    "matplotlib": "plots",
+    "seaborn": "plots",
+    "ipywidgets": "explorers",
+    "IPython": "explorers",
+    "numba": "jrank",
+}
+
+
+def test_imports_point_one_way():
+    height = {part: number for number, layer in enumerate(LAYERS) for part in layer}
+    for file in (ROOT / "criteria_lib").rglob("*.py"):
+        path = file.relative_to(ROOT / "criteria_lib").with_suffix("").parts
+        for node in ast.walk(ast.parse(file.read_text(encoding="utf-8"))):
+            if isinstance(node, ast.ImportFrom) and node.level == len(path):
+                target = (node.module or node.names[0].name).split(".")[0]
+                assert height[target] < height[path[0]], f"{file} imports {target}"
+            elif isinstance(node, ast.Import | ast.ImportFrom):
+                outside = (getattr(node, "module", None) or node.names[0].name).split(".")[0]
+                assert outside != "criteria_lib" and height[LOWEST_USE.get(outside, "data")] <= height[path[0]], file
+
+
+def test_importing_is_light(tmp_path):
+    script = "import sys, criteria_lib; print({'numba', 'ipywidgets', 'matplotlib'} & set(sys.modules))"
+    places = {"CRITERIA_DATA": str(tmp_path / "data"), "XDG_CACHE_HOME": str(tmp_path)}
+    assert (
+        subprocess.check_output(
+            [sys.executable, "-c", script], cwd=tmp_path, env=os.environ | places, text=True
+        ).strip()
+        == "set()"
+    )
+    assert not list(tmp_path.iterdir())
+
+
+def test_the_three_lists_of_dependencies_agree():
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
+    wanted = {
+        *project["dependencies"],
+        *(entry for extra in project["optional-dependencies"].values() for entry in extra),
+    }
+    conda = re.findall(r"- (\S+>=\S+)", (ROOT / "environment.yml").read_text().replace("matplotlib-base", "matplotlib"))
+    assert set(conda) == wanted | {"python" + project["requires-python"]}
+    locked = re.findall(r"^(\S+)==(\S+)", (ROOT / "requirements.lock").read_text(), re.MULTILINE)
+    for requirement in map(Requirement, wanted):
+        versions = [version for name, version in locked if name == requirement.name]
+        assert versions and all(version in requirement.specifier for version in versions), requirement
+
+
+@pytest.mark.parametrize("number", range(13))
+def test_a_saved_notebook_reads_well_without_a_kernel(number):
+    cells = json.loads(NOTEBOOKS[number].read_text(encoding="utf-8"))["cells"]
+    outputs = [output for cell in cells for output in cell.get("outputs", [])]
+    assert NOTEBOOKS[(number + 1) % 13].name in "".join(cells[-1]["source"])
+    assert sum(cell["metadata"].get("jupyter", {}).get("source_hidden", False) for cell in cells) >= 2
+    assert not [output for output in outputs if output["output_type"] == "error" or output.get("name") == "stderr"]
+    assert not re.search(
+        r"widget-view|Simulated data\.|Something went wrong| at 0x|np\.(float|int)64\(", json.dumps(outputs)
+    )
+    pictures = [output for output in outputs if "image/png" in output.get("data", {})]
+    assert pictures and all(picture["metadata"]["image/png"]["alt"] for picture in pictures)
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_the_docs_examples_run_and_their_links_lead_somewhere(page, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "survey.csv").write_bytes((ROOT / "tests/data/inputs/clean.csv").read_bytes())
+    text, names = page.read_text(encoding="utf-8"), {}
+    for example in re.findall(r"```python\n(.*?)```", text, re.DOTALL):
+        exec(example, names)
+    for line in re.findall(r"^criteria (report .*)", text.replace("\\\n", ""), re.MULTILINE):
+        assert main(shlex.split(line)) == 0
+    for link in re.findall(r"\]\((?!https?:)([^)#]+)", text):
+        assert (page.parent / link).exists(), link
+
+
+def test_the_api_page_names_every_public_name():
+    text = (ROOT / "docs/api.md").read_text(encoding="utf-8")
+    assert not [name for name in [*cl.__all__, *explorers.__all__, *plots.__all__] if f"`{name}" not in text]
+
+
+@pytest.mark.once
+def test_the_wheel_works_outside_the_checkout(tmp_path):
+    """It is installed apart from the checkout, and borrows this environment's packages so as to reach no index."""
+    pytest.importorskip("hatchling")
+    subprocess.run([sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path], cwd=ROOT, check=True)
+    zipfile.ZipFile(next(tmp_path.glob("*.whl"))).extractall(tmp_path / "site")
+    # None in sys.modules makes an import fail, as for a user who has no JupyterLab.
+    script = (
+        "import sys; sys.modules.update(jupyterlab=None, ipywidgets=None, distributed=None); import criteria_lib as cl;"
+    )
+    script += "assert 'site' in cl.__file__; cl.published('jrank_table1');"
+    script += "from criteria_lib.cli import main; sys.exit(main())"
+    place = {"cwd": tmp_path, "env": os.environ | {"PYTHONPATH": str(tmp_path / "site")}, "check": True}
+    report = ["report", ROOT / "tests/data/inputs/workbook.xlsx", "--overall", "overall", "--criteria", "food", "value"]
+    subprocess.run([sys.executable, "-c", script, *report, "--scale", "1", "5"], **place)
+    assert (tmp_path / "workbook_report.html").exists()
+
+    edited = tmp_path / "mine" / NOTEBOOKS[1].name
+    edited.parent.mkdir()
+    edited.write_text("my edits")
+    subprocess.run([sys.executable, "-m", "criteria_lib", "lab", "mine", "--version"], **place)
+    assert edited.read_text() == "my edits" and len(list(edited.parent.glob("*.ipynb"))) == 13
