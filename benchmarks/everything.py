@@ -144,7 +144,8 @@ def browser(folder: Path) -> None:
             page = open_notebook(number, trials=20)
             notebooks[number] = perf_counter() - start
             for name in CONTROLS.get(number, ()):
-                controls[f"{number} {name}"] = np.median([change(page, name)[0] for _ in range(7)])
+                changes = [change(page, name) for _ in range(7)]
+                controls[f"{number} {name}"] = np.median([ms for ms, pictured in changes if pictured])
     show("Notebooks", {"seconds": notebooks})
     show("Redraws in Chromium", {"ms": controls})
 

@@ -88,7 +88,7 @@ class Residuals:
         enough = np.bincount(raters.rater, raters.counts)[raters.rater, None] >= LATITUDE_ROWS
         latitude = np.where(enough & (groups * fit.differ).any(axis=1), np.sqrt(LATITUDE), 1)
         self.covariance = Covariance(raters, self.personal * latitude)
-        self.solved = self.covariance.solve(self.shared)
+        self.solved = self.covariance.solve(self.shared.copy())
         self.inverse = np.linalg.inv(self.shared.T @ self.solved + RIDGE * np.eye(shared.shape[1]))
         moment = rest = self.solved.T @ (self.weight[:, 0] * fit.value)
         for _ in range(3):  # a bend distorts the score that it is a function of, so the two are refitted in turn

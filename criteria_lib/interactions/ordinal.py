@@ -58,6 +58,7 @@ def fit_ordinal(
         squares = raters.totals(z * residual[:, None]) ** 2
         freedom = raters.totals(vz * z)
         variances = np.minimum(variances * (squares.sum(0) @ groups + 1e-3) / (freedom.sum(0) @ groups + 1e-3), 100)
+        del x, z, solved, vx, vz, gain  # or two sweeps' matrices would be in memory at once
         # Take each rating back out of its own score, so that no rating is judged against itself.
         own = np.minimum(leverage / counts, 1 - 1e-9)
         expected = now.value - residual / weight / (1 - own)

@@ -83,7 +83,9 @@ def fit_pooled(blocks: list[Array], rater: Array, combination: Array, target: Ar
             np.sqrt(groups @ personal),
         )
         scaled = x * weight[:, None]
-        solved = Covariance(raters, scaled * personal_sd).solve(np.column_stack([scaled, weight * y]))
+        solved = Covariance(raters, scaled * personal_sd if personal.any() else scaled[:, :0]).solve(
+            np.column_stack([scaled, weight * y])
+        )
         vx, vy = solved[:, :-1], solved[:, -1]
         unsure = np.linalg.inv(np.eye(len(groups)) + shared_sd[:, None] * (scaled.T @ vx) * shared_sd)
         common = unsure @ (shared_sd * (scaled.T @ vy))

@@ -67,8 +67,8 @@ class Covariance:
             self.inverses.append(np.linalg.inv(inner + np.eye(inner.shape[1])))
 
     def solve(self, matrix: Array) -> Array:
-        """V⁻¹ × `matrix`."""
-        result = np.array(matrix, order="C")
+        """V⁻¹ × `matrix`, which it may overwrite: these are the largest arrays of a fit."""
+        result = np.ascontiguousarray(matrix)
         for z, inverse, block in zip(self.stacks, self.inverses, self.raters.stacks(result), strict=False):
             if z.shape[1] <= z.shape[2]:
                 block[:] = inverse @ block

@@ -154,16 +154,15 @@ class Selector:
         total, size = change.T @ held.sum(axis=0) @ change, len(change)
         diagonal, beside = np.empty((len(held), size)), np.empty((len(held), size - 1))
         work = size * (1 if size < 128 else 32)
-        turn = np.eye(size)
+        turns = np.tile(np.eye(size), (len(held), 1, 1))
         for fold, gram in enumerate(held):
-            gram = change.T @ gram @ change
+            gram[:] = change.T @ gram @ change
             # With Xᵀy as the border, the reflections that make XᵀX tridiagonal also turn Xᵀy into βe₁.
             packed, diagonal[fold], beside[fold], scalars, _ = lapack.dsytrd((total - gram).T, 1, work, True)
-            turn[1:, 1:] = lapack.dorgqr(packed[1:, :-1], scalars, work)[0]
-            held[fold] = turn.T @ gram @ turn
+            turns[fold, 1:, 1:] = lapack.dorgqr(packed[1:, :-1], scalars, work)[0]
 
         def score(penalties: Array) -> Array:
-            paths = tridiagonal_paths(diagonal, beside, penalties)
+            paths = turns @ tridiagonal_paths(diagonal, beside, penalties)
             return np.einsum("fip,fip->fp", held @ paths, paths)
 
         return score

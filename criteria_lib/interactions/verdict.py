@@ -125,16 +125,26 @@ class _Study:
             fit = fit_ordinal(self.raters, self.level, shared, self.personal, self.groups, fit)
             residuals = Residuals(self.raters, fit, shared, ends[0], self.personal, self.groups)
             tests = {pair: self._test(pair, residuals, places.get(pair, slice(0))) for pair in self.shapes}
+            del residuals  # the next round needs the memory
             rounds.append(done := {pair: test for pair, test in tests.items() if test})
-            # A pair leaks most into those that share a criterion with it, so they wait for the next round.
-            taken = set[int]()
-            for pair in sorted(set(done) - set(admitted), key=lambda pair: self._strength(pair, done[pair])):
-                if done[pair].p_value < ADMIT and taken.isdisjoint(self.design.pairs[pair]):
-                    taken.update(self.design.pairs[pair])
-                    admitted.append(pair)
-            if not taken:
+            if not (entering := self._next_pairs({k: test for k, test in done.items() if k not in admitted})):
                 break
+            admitted += entering
         return rounds or [{}]
+
+    def _next_pairs(self, tests: dict[int, _Test]) -> list[int]:
+        """The strongest pair, and others that are unlikely to be its echo. The rest wait for the next round."""
+        entering, taken, least = list[int](), set[int](), 0.0
+        for pair in sorted(tests, key=lambda pair: self._strength(pair, tests[pair])):
+            # A pair leaks most into those that share a criterion with it.
+            if tests[pair].p_value < ADMIT and taken.isdisjoint(self.design.pairs[pair]):
+                # Among many pairs it has many faint echoes too, and each would cost columns.
+                effect = self.effect(pair, tests[pair])[0] if len(self.shapes) > MAX_ROUNDS else 0
+                if effect >= least:
+                    least = max(least, effect / 2)
+                    taken.update(self.design.pairs[pair])
+                    entering.append(pair)
+        return entering
 
     def _strength(self, pair: int, test: _Test) -> tuple[float, float]:
         """Smaller for a stronger pair, also where p-values have run down to zero."""

@@ -78,7 +78,8 @@ class Pearson(RatingModel):
         active = _padded(table.matrix(table.trained), np.nan)
         neighbours = active if table.trained.all() else _padded(table.matrix(~table.trained), np.nan)
         wanted, place = np.unique(user, return_inverse=True)
-        scores = pearson_scores(active[wanted], neighbours, row_means(active)[wanted])[place, item]
+        means, blocks = row_means(active), np.array_split(wanted, len(wanted) // 1000 + 1)  # to bound the memory
+        scores = np.vstack([pearson_scores(active[block], neighbours, means[block]) for block in blocks])[place, item]
         return scores, table.nearest_level(scores)
 
 

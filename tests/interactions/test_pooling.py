@@ -15,7 +15,7 @@ def test_solving_by_rater_is_solving_the_whole_covariance(seed):
     raters = Raters(rng.geometric(0.2, 80), rng.integers(50, size=80))
     z, right = rng.normal(size=(len(raters.rows), 4)), rng.normal(size=(len(raters.rows), 2))
     whole = np.eye(len(z)) + z @ z.T * np.equal.outer(raters.rater, raters.rater)
-    assert Covariance(raters, z).solve(right) == pytest.approx(np.linalg.solve(whole, right))
+    assert Covariance(raters, z).solve(right.copy()) == pytest.approx(np.linalg.solve(whole, right))
 
 
 def test_the_posterior_is_that_of_one_large_regression():
