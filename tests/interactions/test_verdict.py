@@ -27,7 +27,7 @@ def test_false_alarms(rows, sets):
 @pytest.mark.parametrize("shape", PLANTED)
 def test_power_blame_and_coverage(shape):
     outcomes = []
-    for seed in range(100):
+    for seed in range(300):
         ratings, truth = planted_world(shape, 2000, np.random.default_rng(seed))
         table = cl.find_interactions(ratings)
         hit = table["verdict"] == "interact"
@@ -78,14 +78,17 @@ def test_with_very_many_rows_a_tiny_effect_does_not_count():
     [(1, 5, "abcd"), (5000, 5, "abcd"), (20, 101, "abc"), (20, 2, "abc"), (20, 5, "ab")],
 )
 def test_other_shapes(raters, levels, criteria):
-    ratings = cl.simulate_ratings(3000, raters=raters, levels=levels, criteria=criteria, interaction=0.5)
-    assert np.flatnonzero(found(ratings)).tolist() == [0]
+    shape = {"raters": raters, "levels": levels, "criteria": criteria}
+    hits = np.array([found(cl.simulate_ratings(2000, **shape, interaction=0.5, seed=seed)) for seed in range(20)])
+    # At the 5% level, more than 3 false alarms in 20 has a chance of 1.6%.
+    assert hits[:, 0].all() and hits[:, 1:].any(axis=1).sum() <= 3
 
 
 def test_one_user():
     twisted, plain = (cl.simulate_ratings(800, raters=1, interaction=size) for size in (0.8, 0))
     both = replace(plain, frame=pd.concat([twisted.frame, plain.frame.assign(user=2)]))
-    assert found(both, user=1)[0] and not found(both, user=2).any()
+    assert found(both, user=1)[0] and not found(both, user=2)[0]
+    pd.testing.assert_frame_equal(cl.find_interactions(both, user=2), cl.find_interactions(plain))
 
 
 def test_too_little_data():
