@@ -5,9 +5,10 @@ from dataclasses import dataclass, field, replace
 from html import escape
 from itertools import combinations
 
+import numpy as np
 import pandas as pd
 
-from .checks import unknown
+from .checks import Array, unknown
 from .scale import Scale
 
 
@@ -60,6 +61,10 @@ class Ratings:
         if rows.empty:
             raise unknown("user", user, self.users)
         return replace(self, frame=rows, dropped={}, gaps=None)
+
+    def rater_numbers(self) -> Array:
+        """Each row's user, numbered from 0 as they appear. With no user column, all rows are one rater's."""
+        return pd.factorize(self.frame["user"])[0] if "user" in self.frame else np.zeros(len(self.frame), dtype=int)
 
     def row_counts(self) -> pd.Series:
         """Rows read, dropped by reason, and kept."""

@@ -42,9 +42,7 @@ class Scale:
         return (np.asarray(values, dtype=float) - self.low) / self.span
 
     def position(self, values: Any) -> Array:
-        """The index of each value's nearest level; a value halfway goes up."""
-        levels = np.array(self.levels)
-        return np.searchsorted((levels[1:] + levels[:-1]) / 2, values, side="right")
+        return nearest(np.array(self.levels), values)
 
     def snap(self, values: Any) -> Array:
         return np.array(self.levels)[self.position(values)]
@@ -72,6 +70,11 @@ class Scale:
 
 
 ScaleSpec = Scale | Sequence[Any] | Mapping[str, Any]
+
+
+def nearest(levels: Array, values: Any) -> Array:
+    """The index of each value's nearest level; a value halfway goes up."""
+    return np.searchsorted((levels[1:] + levels[:-1]) / 2, values, side="right")
 
 
 def on_step(offsets: Array, step: float) -> Array:

@@ -73,7 +73,7 @@ class _Trial:
     def __init__(self, ratings: Ratings, parts: dict[Hashable, Array], methods: list[str]) -> None:
         frame, self.parts, self.methods = ratings.frame, list(parts.values()), methods
         self.design, self.target = design_and_target(ratings)
-        self.rater = pd.factorize(frame["user"])[0] if "user" in frame else np.zeros(len(frame), dtype=int)
+        self.rater = ratings.rater_numbers()
         columns = {name: frame[name].to_numpy() for name in ratings.criteria}
         self.selectors, self.bounds = [], []
         for rows in self.parts:

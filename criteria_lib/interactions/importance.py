@@ -22,7 +22,7 @@ def importance(ratings: Ratings, *, seed: int = 0) -> pd.DataFrame:
     frame = ratings.frame
     table = frame[[*ratings.criteria, "overall"]].to_numpy()
     table = np.column_stack([np.ones(len(table)), table - table.mean(axis=0)])
-    rater = pd.factorize(frame["user"])[0] if "user" in frame else np.zeros(len(frame), dtype=int)
+    rater = ratings.rater_numbers()
     rater = rater if rater.any() else np.arange(len(frame))
     block = (np.random.default_rng(seed).permutation(rater.max() + 1) % MAX_BLOCKS)[rater]
     with one_thread():

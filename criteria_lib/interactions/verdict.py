@@ -76,7 +76,7 @@ class _Study:
     def __init__(self, ratings: Ratings) -> None:
         frame, (self.design, self.target) = ratings.frame, design_and_target(ratings)
         level = np.unique(ratings.scales["overall"].band(frame["overall"], OVERALL_BANDS), return_inverse=True)[1]
-        rater = pd.factorize(frame["user"])[0] if "user" in frame else np.zeros(len(frame), dtype=int)
+        rater = ratings.rater_numbers()
         self.raters = Raters(rater, self.design.combination, level)
         self.raters.require_room(self.design.sizes.sum() + len(ratings.criteria) + WIGGLES)
         self.level, self.level_values = (

@@ -12,6 +12,7 @@ from scipy import sparse
 from ..data.checks import Array, listing
 from ..data.ids import id_places
 from ..data.ratings import Ratings
+from ..data.scale import nearest
 from .kernels import attribute_features
 
 MAX_SIDE = 10_000  # kernels are dense: this many users, or items, take 800 MB for each kernel
@@ -133,7 +134,7 @@ class Table:
         return id_places(self.users, pairs["user"], "user"), id_places(self.items, pairs["item"], "item")
 
     def nearest_level(self, scores: Array) -> Array:
-        return np.searchsorted((self.values[1:] + self.values[:-1]) / 2, scores, side="right")
+        return nearest(self.values, scores)
 
 
 def _ids(kind: str, parts: list[pd.DataFrame], attributes: pd.DataFrame | None) -> pd.Index:
