@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 import criteria_lib as cl
-from criteria_lib.trials import run_trials
+from criteria_lib.experiments.trials import run_trials
 
 from .timing import show
 from .worlds import NULL_WORLDS, PLANTED, null_world, planted_world

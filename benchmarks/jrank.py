@@ -6,11 +6,11 @@ import numpy as np
 import pandas as pd
 
 import criteria_lib as cl
-from criteria_lib.data.checks import Array
-from criteria_lib.jrank.experiments import TABLE_1, TABLE_2, score_rankers
+from criteria_lib.arrays import Array
+from criteria_lib.experiments.part2.protocol import TABLE_1, TABLE_2, score_rankers
+from criteria_lib.experiments.part2.split import ALL, Sizes, Split
 from criteria_lib.jrank.perceptron import TIE, Perceptron, cut, epoch_order
-from criteria_lib.jrank.protocol import ALL, Sizes, Split
-from criteria_lib.jrank.table import Table
+from criteria_lib.jrank.rating_table import Table
 
 from .timing import megabytes, seconds, show
 

@@ -11,7 +11,7 @@ import pandas as pd
 from interpret.glassbox import ExplainableBoostingRegressor
 
 import criteria_lib as cl
-from criteria_lib.trials import run_trials
+from criteria_lib.experiments.trials import run_trials
 
 from .timing import interval, seconds, show
 

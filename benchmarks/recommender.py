@@ -19,11 +19,11 @@ from joblib import Parallel, delayed
 from scipy import sparse
 
 import criteria_lib as cl
-from criteria_lib.data.checks import Array
-from criteria_lib.jrank.protocol import ALL, Ranker, Sizes, Split
-from criteria_lib.jrank.ridge import JointRidge
-from criteria_lib.jrank.table import Table
-from criteria_lib.trials import run_trials
+from criteria_lib.arrays import Array
+from criteria_lib.experiments.part2.split import ALL, Ranker, Sizes, Split
+from criteria_lib.experiments.trials import run_trials
+from criteria_lib.jrank.rating_table import Table
+from criteria_lib.recommender.joint_ridge import JointRidge
 
 from .timing import interval, seconds, show
 

@@ -7,7 +7,7 @@ import pandas as pd
 from scipy.special import ndtr
 
 import criteria_lib as cl
-from criteria_lib.data.checks import Array
+from criteria_lib.arrays import Array
 
 NULL_WORLDS = ("straight", "curved", "ceiling", "mixed raters", "all together")
 PLANTED: dict[str, Callable[[Array, Array], Array]] = {

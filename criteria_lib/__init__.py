@@ -2,21 +2,23 @@
 
 from .data.datasets import load_dataset, published
 from .data.download import download
-from .data.ratings import Ratings
-from .data.reading import read_ratings
 from .data.simulate import simulate_ratings
-from .interactions.experiments import compare_models
-from .interactions.importance import importance
-from .interactions.models import InteractionModel, PooledModel
-from .interactions.summary import summarize
-from .interactions.surfaces import cell_counts, interaction_surface
-from .interactions.verdict import find_interactions
-from .jrank.claims import check_claims, summarize_rankers
+from .drivers.importance import importance
+from .drivers.verdict import find_interactions
+from .experiments.part1.cells import cell_counts, interaction_surface
+from .experiments.part1.protocol import compare_models
+from .experiments.part1.summary import summarize
+from .experiments.part2.claims import check_claims
+from .experiments.part2.protocol import ablations, cold_start, compare_rankers, improvements
+from .experiments.part2.split import Ranker
+from .experiments.part2.summary import summarize_rankers
+from .interactions.estimator import InteractionModel
 from .jrank.estimators import JRank, Pearson, PRank, UserMean
-from .jrank.experiments import ablations, cold_start, compare_rankers, improvements
-from .jrank.metrics import rank_utility
-from .jrank.protocol import Ranker
-from .jrank.recommender import KernelRecommender
+from .jrank.measures import rank_utility
+from .pooled.estimator import PooledModel
+from .ratings.ratings import Ratings
+from .reading.reader import read_ratings
+from .recommender.estimator import KernelRecommender
 from .report.analysis import make_report
 
 __all__ = [

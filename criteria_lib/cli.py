@@ -12,11 +12,11 @@ from typing import Any
 
 from joblib import parallel_config
 
-from .data.cells import typed_scale
-from .data.checks import listing
+from .checks import listing
 from .data.download import CHECKOUT, ORIGINS, download
-from .data.reading import read_ratings
-from .data.tables import read_columns
+from .reading.files import read_columns
+from .reading.reader import read_ratings
+from .reading.values import typed_scale
 from .report.analysis import make_report
 from .report.sentences import answer
 
@@ -107,7 +107,7 @@ def _lab(arguments: argparse.Namespace) -> int:
 
 
 def _reproduce(arguments: argparse.Namespace) -> None:
-    from .report.papers import reproduce
+    from .report.reproduce import reproduce
 
     settings = arguments.output, arguments.trials, arguments.seed
     if arguments.scheduler is None:

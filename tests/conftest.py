@@ -1,9 +1,11 @@
+from dataclasses import replace
 from functools import cache
 
 import pytest
 
 import criteria_lib as cl
 from criteria_lib.data.download import is_downloaded
+from criteria_lib.data.stand_ins import stand_in
 
 
 @pytest.fixture(scope="session")
@@ -17,3 +19,9 @@ def real():
         return cl.load_dataset(name)
 
     return load
+
+
+@pytest.fixture(scope="session")
+def films():
+    whole = stand_in("ml-100k")
+    return replace(whole, frame=whole.frame.query("user <= 200 and item <= 300").reset_index(drop=True))

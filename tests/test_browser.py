@@ -26,7 +26,7 @@ def test_changing_a_control_changes_the_picture(open_notebook, number):
 def test_from_an_upload_through_an_error_to_the_report(open_notebook, tmp_path):
     file = tmp_path / "survey.csv"
     file.write_bytes(
-        (Path(__file__).parent / "data/inputs/typo.csv").read_bytes().replace(b"service", b"<b>x</b> $a_b$")
+        (Path(__file__).parent / "reading/inputs/typo.csv").read_bytes().replace(b"service", b"<b>x</b> $a_b$")
     )
     page = open_notebook("12")
     with page.expect_file_chooser() as chooser:

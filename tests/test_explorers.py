@@ -11,7 +11,7 @@ import criteria_lib as cl
 from criteria_lib import explorers as ex
 from criteria_lib.data.stand_ins import stand_in
 
-INPUTS = Path(__file__).parent / "data" / "inputs"
+INPUTS = Path(__file__).parent / "reading" / "inputs"
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning", "error::UserWarning")
 
 

@@ -22,9 +22,14 @@ ROOT = Path(__file__).parents[1]
 NOTEBOOKS = sorted(ROOT.glob("notebooks/*.ipynb"))
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 LAYERS = [
+    {"arrays", "checks"},
+    {"ratings"},
+    {"reading"},
     {"data"},
-    {"trials"},
     {"interactions", "jrank"},
+    {"pooled", "recommender"},
+    {"drivers"},
+    {"experiments"},
     {"plots"},
     {"report"},
     {"explorers", "cli", "__init__"},
@@ -49,7 +54,7 @@ def test_imports_point_one_way():
                 assert height[target] < height[path[0]], f"{file} imports {target}"
             elif isinstance(node, ast.Import | ast.ImportFrom):
                 outside = (getattr(node, "module", None) or node.names[0].name).split(".")[0]
-                assert outside != "criteria_lib" and height[LOWEST_USE.get(outside, "data")] <= height[path[0]], file
+                assert outside != "criteria_lib" and height[LOWEST_USE.get(outside, "arrays")] <= height[path[0]], file
 
 
 def test_importing_is_light(tmp_path):
@@ -95,7 +100,7 @@ def test_a_saved_notebook_reads_well_without_a_kernel(number):
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_the_docs_examples_run_and_their_links_lead_somewhere(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    (tmp_path / "survey.csv").write_bytes((ROOT / "tests/data/inputs/clean.csv").read_bytes())
+    (tmp_path / "survey.csv").write_bytes((ROOT / "tests/reading/inputs/clean.csv").read_bytes())
     text, names = page.read_text(encoding="utf-8"), {}
     for example in re.findall(r"```python\n(.*?)```", text, re.DOTALL):
         exec(example, names)
@@ -123,7 +128,15 @@ def test_the_wheel_works_outside_the_checkout(tmp_path):
     script += "assert 'site' in cl.__file__; cl.published('jrank_table1');"
     script += "from criteria_lib.cli import main; sys.exit(main())"
     place = {"cwd": tmp_path, "env": os.environ | {"PYTHONPATH": str(tmp_path / "site")}, "check": True}
-    report = ["report", ROOT / "tests/data/inputs/workbook.xlsx", "--overall", "overall", "--criteria", "food", "value"]
+    report = [
+        "report",
+        ROOT / "tests/reading/inputs/workbook.xlsx",
+        "--overall",
+        "overall",
+        "--criteria",
+        "food",
+        "value",
+    ]
     subprocess.run([sys.executable, "-c", script, *report, "--scale", "1", "5"], **place)
     assert (tmp_path / "workbook_report.html").exists()
 

@@ -13,7 +13,7 @@ from criteria_lib.cli import main
 from criteria_lib.plots.style import render
 from criteria_lib.report.analysis import sample_raters
 
-INPUTS = Path(__file__).parent / "data" / "inputs"
+INPUTS = Path(__file__).parent / "reading" / "inputs"
 OPTIONS = ["--overall", "overall", "--criteria", "food", "service", "value", "--user", "guest", "--scale", "1", "5"]
 NAMES = ["<b>x</b>", "$a_b$", "=1+1"]
 

@@ -1,1 +1,1 @@
-"""The ratings table, its scales, and the ways to get one: files, named data sets and simulation."""
+"""The named data sets with their download and stand-ins, simulated surveys, and the published tables."""

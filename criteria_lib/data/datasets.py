@@ -7,10 +7,10 @@ from pathlib import Path
 
 import pandas as pd
 
-from .checks import unknown
+from ..checks import unknown
+from ..ratings.ratings import Ratings
+from ..reading.reader import read_ratings
 from .download import ORIGINS, data_folder, is_downloaded
-from .ratings import Ratings
-from .reading import read_ratings
 from .stand_ins import stand_in
 
 COLUMNS = {

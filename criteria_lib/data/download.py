@@ -8,7 +8,7 @@ from tempfile import TemporaryDirectory
 
 import pooch
 
-from .checks import unknown
+from ..checks import unknown
 
 CHECKOUT = Path(__file__).resolve().parents[2]
 RECDATA = "https://raw.githubusercontent.com/irecsys/RecData/58cc6e96799634a72fbad87f57016e20ba7274b6"

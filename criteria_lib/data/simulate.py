@@ -6,9 +6,10 @@ import numpy as np
 import pandas as pd
 from scipy.special import ndtr
 
-from .checks import Array, require_count
-from .ratings import Ratings
-from .scale import Scale
+from ..arrays import Array
+from ..checks import require_count
+from ..ratings.ratings import Ratings
+from ..ratings.scale import Scale
 
 NOISE = 0.15
 CORRELATION = 0.4

@@ -5,8 +5,8 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from .ratings import Ratings
-from .scale import Scale
+from ..ratings.ratings import Ratings
+from ..ratings.scale import Scale
 from .simulate import NOISE, simulate_ratings, simulated, to_levels
 
 GENRES = ["Action", "Comedy", "Drama", "Horror", "Romance", "Sci-Fi"]

@@ -1,6 +1,6 @@
 """What the notebooks show: explorers, and `show` for a figure or a table. Only this folder imports ipywidgets."""
 
-from ..report.papers import beside_paper, rankers_beside_paper
+from ..report.beside_paper import beside_paper, rankers_beside_paper
 from .display import Explorer, download_button, notice, open_data, show
 from .interactions import explore_gains, explore_penalty, explore_rescaling, explore_surfaces, explore_worlds
 from .rankers import explore_kernels, explore_rankers, explore_recommendations, explore_steps

@@ -10,11 +10,11 @@ import pandas as pd
 from IPython.display import display
 from matplotlib.axes import Axes
 
+from ..arrays import one_thread
 from ..data.datasets import load_dataset
 from ..data.download import ORIGINS, download
-from ..data.ratings import Ratings
 from ..plots.style import alt_text, html_table, render
-from ..trials import one_thread
+from ..ratings.ratings import Ratings
 
 Shown: TypeAlias = Axes | pd.DataFrame | pd.Series | str
 _NONE = object()

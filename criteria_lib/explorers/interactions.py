@@ -10,13 +10,15 @@ import pandas as pd
 from matplotlib.axes import Axes
 
 from .. import plots
-from ..data.checks import unknown
-from ..data.ratings import Ratings
+from ..checks import unknown
 from ..data.simulate import simulate_ratings
-from ..interactions.models import InteractionModel, PooledModel
+from ..drivers.verdict import find_interactions
+from ..experiments.part1.cells import interaction_surface
+from ..interactions.estimator import InteractionModel
 from ..interactions.selection import PENALTIES
-from ..interactions.surfaces import Surface, interaction_surface
-from ..interactions.verdict import find_interactions
+from ..interactions.surface import Surface
+from ..pooled.estimator import PooledModel
+from ..ratings.ratings import Ratings
 from .display import Explorer, choice, slider
 
 MOST_USERS = 2000  # a longer list stalls the browser

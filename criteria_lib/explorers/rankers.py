@@ -11,14 +11,14 @@ from matplotlib.axes import Axes
 from scipy.cluster.hierarchy import leaves_list, linkage
 
 from .. import plots
-from ..data.ratings import Ratings
+from ..experiments.part2.protocol import score_rankers
+from ..experiments.part2.split import Ranker, Sizes, Split
 from ..jrank.estimators import JRank
-from ..jrank.experiments import score_rankers
 from ..jrank.kernels import KERNELS, PAPER_KERNELS, kernel
-from ..jrank.protocol import Ranker, Sizes, Split
-from ..jrank.recommender import KernelRecommender
-from ..jrank.table import Table
+from ..jrank.rating_table import Table
 from ..plots.style import html_table
+from ..ratings.ratings import Ratings
+from ..recommender.estimator import KernelRecommender
 from .display import Explorer, choice, notice, slider
 
 LISTED_ITEMS, PICTURED_ITEMS = 300, 60

@@ -7,14 +7,14 @@ from typing import Any
 import ipywidgets as widgets
 import pandas as pd
 
-from ..data.cells import typed_scale
 from ..data.datasets import load_dataset
 from ..data.download import ORIGINS, is_downloaded
-from ..data.proposals import Proposal, propose
-from ..data.ratings import Ratings
-from ..data.reading import read_ratings
 from ..data.simulate import simulate_ratings
-from ..data.tables import Source, cell_text, read_columns
+from ..ratings.ratings import Ratings
+from ..reading.files import Source, cell_text, read_columns
+from ..reading.proposals import Proposal, propose
+from ..reading.reader import read_ratings
+from ..reading.values import typed_scale
 from ..report.analysis import make_report
 from ..report.page import data_url
 from .display import explain, notice, show_controls

@@ -8,9 +8,10 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 
-from ..data.checks import Array, unknown
-from ..data.ratings import Ratings
-from ..data.scale import MAX_BANDS, Scale
+from ..arrays import Array
+from ..checks import unknown
+from ..ratings.ratings import Ratings
+from ..ratings.scale import MAX_BANDS, Scale
 
 LINEAR, ALL_PAIRS = "linear", "all pairs"
 

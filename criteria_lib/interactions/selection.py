@@ -7,7 +7,8 @@ from functools import cached_property, partial
 import numpy as np
 from scipy.linalg import lapack
 
-from ..data.checks import Array, require_count
+from ..arrays import Array
+from ..checks import require_count
 from .design import Design
 
 SMALLEST_PENALTY = 1e-6  # stands for 0, where the system is singular
@@ -73,7 +74,7 @@ class Selector:
 
         Fold f holds `rows[f::folds]`, so shuffle the rows first.
         """
-        from .loops import cell_sums, one_pair_errors
+        from .fold_sums import cell_sums, one_pair_errors
 
         require_count("folds", folds, least=2)
         if len(rows) < folds:
@@ -107,7 +108,7 @@ class Selector:
         return Tuning(models, tried[each, best], errors[each, :, best], paths)
 
     def _tally(self, rows: Array, folds: int) -> tuple[Array, Array, Array]:
-        from .loops import tally
+        from .fold_sums import tally
 
         return tally(self.design.combination, self.target, self.prior_prediction, rows, folds)
 
@@ -123,7 +124,7 @@ class Selector:
         return np.arange(starts[-1])
 
     def _cross_products(self, columns: Array, counts: Array, sums: Array) -> Array:
-        from .loops import cross_products
+        from .fold_sums import cross_products
 
         place = np.zeros(self.design.starts[-1], dtype=np.int64)
         place[columns] = np.arange(1, len(columns) + 1)
@@ -146,7 +147,7 @@ class Selector:
 
     def _all_pairs_scorer(self, counts: Array, sums: Array, squares: Array) -> Callable[[Array], Array]:
         """Each fold's squared error at given penalties, from one tridiagonal form a fold: O(rank³), then O(rank²)."""
-        from .loops import tridiagonal_paths
+        from .fold_sums import tridiagonal_paths
 
         columns, change = self._basis
         held = self._cross_products(columns, counts, sums)

@@ -8,11 +8,11 @@ import pandas as pd
 from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted
 
-from ..data.checks import Array
-from .baselines import pearson_scores
+from ..arrays import Array
 from .kernels import PAPER_KERNELS, KernelSpec, kernel, kernel_weights, row_means, weighted_sum
+from .pearson import pearson_scores
 from .perceptron import Perceptron, epoch_order
-from .table import Table, level_places, rating_rows
+from .rating_table import Table, level_places, rating_rows
 
 
 class RatingModel(BaseEstimator):

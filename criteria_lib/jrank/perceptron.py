@@ -3,7 +3,8 @@
 import numpy as np
 from scipy import sparse
 
-from ..data.checks import Array, require_count
+from ..arrays import Array
+from ..checks import require_count
 
 TIE = 1e-9  # a score this near a threshold or a margin is on it, so that rounding never decides a step
 
@@ -29,7 +30,7 @@ class Perceptron:
 
     def learn(self, examples: Array, order: Array, margin: float | None = 1.0) -> "Perceptron":
         """`examples` has rows of user, item and level, counted from 0. `margin=None` is Algorithm 1 as printed."""
-        from .steps import take_steps
+        from .learning_loop import take_steps
 
         if margin is not None and not 0 < margin < np.inf:
             raise ValueError(f"margin must be above 0, or None to learn from mistakes only, not {margin!r}.")

@@ -7,8 +7,8 @@ import pandas as pd
 import seaborn as sns
 from matplotlib.axes import Axes
 
-from ..data.ratings import Ratings
-from ..interactions.summary import selection_shares
+from ..experiments.part1.summary import selection_shares
+from ..ratings.ratings import Ratings
 from .style import BLUE, GREY, ORANGE, PALETTE, finish, label, name_rows, panels
 
 

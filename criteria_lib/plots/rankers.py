@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
-from ..data.checks import Array
-from ..jrank.claims import summarize_rankers
+from ..arrays import Array
+from ..experiments.part2.summary import summarize_rankers
 from .style import BLUE, DIVERGING, GREY, ORANGE, PALETTE, finish, label, name_rows, panels
 
 MEASURE_NAMES = {

@@ -9,7 +9,7 @@ from matplotlib.axes import Axes
 from matplotlib.cm import ScalarMappable
 from matplotlib.colors import Normalize
 
-from ..interactions.surfaces import Surface
+from ..interactions.surface import Surface
 from .style import DIVERGING, finish, label, panels
 
 

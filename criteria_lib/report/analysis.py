@@ -7,12 +7,13 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from ..data.ratings import Ratings
-from ..interactions.experiments import MIN_ROWS, TEST_SHARE, compare_models
-from ..interactions.importance import importance
-from ..interactions.surfaces import Surface, interaction_surface
-from ..interactions.verdict import INTERACT, find_interactions
-from ..trials import mean_interval
+from ..drivers.importance import importance
+from ..drivers.verdict import INTERACT, find_interactions
+from ..experiments.part1.cells import interaction_surface
+from ..experiments.part1.protocol import MIN_ROWS, TEST_SHARE, compare_models
+from ..experiments.trials import mean_interval
+from ..interactions.surface import Surface
+from ..ratings.ratings import Ratings
 
 TEST_ROWS = 1_000_000
 COMPARISON_ROWS = 20_000
@@ -48,7 +49,7 @@ class Report:
 
     def html(self) -> str:
         """One page that needs no other file."""
-        from .page import page  # drawing loads matplotlib
+        from .page import page
 
         return page(self)
 

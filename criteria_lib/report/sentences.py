@@ -1,6 +1,6 @@
 """The report's answer in plain sentences."""
 
-from ..interactions.verdict import INTERACT, TOO_LITTLE
+from ..drivers.verdict import INTERACT, TOO_LITTLE
 from .analysis import Report
 
 WORTH_PCT = 0.5  # a smaller gain in held-out error is not worth a model for each person

@@ -3,7 +3,8 @@ import pandas as pd
 import pytest
 
 import criteria_lib as cl
-from criteria_lib.jrank.kernels import KERNELS, attribute_features, kernel, pairwise_correlation
+from criteria_lib.jrank.attributes import attribute_features
+from criteria_lib.jrank.kernels import KERNELS, kernel, pairwise_correlation
 from criteria_lib.jrank.perceptron import Perceptron, epoch_order
 
 

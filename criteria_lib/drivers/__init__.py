@@ -1,0 +1,1 @@
+"""Answers about a survey: which criteria matter, and whether they interact."""

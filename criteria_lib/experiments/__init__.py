@@ -1,0 +1,1 @@
+"""The trial runner, and each paper's protocol, summaries and claims."""

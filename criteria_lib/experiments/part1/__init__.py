@@ -1,0 +1,1 @@
+"""The experiments of Wolfe and Zhang (2010)."""

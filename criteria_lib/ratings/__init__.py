@@ -1,0 +1,1 @@
+"""`Ratings`, the table that every analysis takes, with its scales and ids."""

@@ -1,0 +1,1 @@
+"""From a user's file to `Ratings`: formats, headers, values and proposed scales."""

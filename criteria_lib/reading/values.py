@@ -1,0 +1,86 @@
+"""From the cells of one column to ratings on its declared scale, or to an error that says where and why."""
+
+import re
+from collections.abc import Collection, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ..arrays import Array
+from ..checks import listing
+from ..ratings.scale import Scale, on_step
+from .files import plain
+
+BLANKS = {"", "na", "n/a", "n.a.", "#n/a", "nan", "<na>", "null", "none", "\\n", "-", "–", "—", "."}
+NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)(e[+-]?\d+)?")
+WORD = np.inf  # marks a cell that is neither a rating nor missing
+
+
+def cell_value(cell: Any) -> float | str:
+    """A cell as a number if it is one, with a decimal point or comma, and otherwise as plain text."""
+    text = plain(int(cell) if isinstance(cell, bool | np.bool_) else cell).replace("−", "-")
+    return float(text.replace(",", ".")) if NUMBER.fullmatch(text) else text
+
+
+def typed_scale(entries: Sequence[str]) -> list[Any]:
+    """A scale as someone typed it: numbers if every entry is one, and otherwise labels."""
+    values = [cell_value(entry) for entry in entries]
+    return values if all(isinstance(value, float) for value in values) else [entry.strip() for entry in entries]
+
+
+def parse_cells(cells: pd.Series, scale: Scale, missing: Collection[Any] = ()) -> Array:
+    """Numbers, with NaN for a missing rating and `WORD` for anything else."""
+    codes, different = pd.factorize(cells)
+    labels = {cell_value(label): level for label, level in zip(scale.labels, scale.levels, strict=False)}
+    absent = {cell_value(code) for code in missing}
+
+    def parse(cell: Any) -> float:
+        value = cell_value(cell)
+        if value in absent or (value in BLANKS and value not in labels):
+            return np.nan
+        if labels:
+            return labels.get(value, WORD)
+        return value if isinstance(value, float) else WORD
+
+    return np.array([*map(parse, different), np.nan])[codes]
+
+
+def checked_scale(cells: pd.Series, values: Array, scale: Scale) -> Scale:
+    """The scale with its steps, once every value is known to lie on it."""
+    name = repr(cells.name)
+
+    def found(wrong: Array) -> str:
+        counts = cells[wrong].astype(str).value_counts()
+        shown = ", ".join(f"{listing([cell])} ({count}×)" for cell, count in counts.head(12).items())
+        first = f"{cells.index.name or 'the row with index'} {cells.index[wrong.argmax()]}"
+        return f"{shown}{' and more' * (len(counts) > 12)}, first on {first}"
+
+    if (words := values == WORD).any():
+        what = f"among its labels ({listing(scale.labels, 20)})" if scale.labels else "numbers"
+        raise ValueError(
+            f"{name} holds values that are not {what}: {found(words)}. Mend them, list the column's labels in "
+            "order as its scale, or declare them missing."
+        )
+    below, above = values < scale.low - 1e-9, values > scale.high + 1e-9
+    if below.any() or above.any():
+        sides = [(below.sum(), f"below {scale.low:g}"), (above.sum(), f"above {scale.high:g}")]
+        raise ValueError(
+            f"{name} has {' and '.join(f'{count} value(s) {side}' for count, side in sides if count)}, off its scale "
+            f"of {scale}: {found(below | above)}. If they are codes for no answer, declare them missing. That would "
+            "not mend a changed scale: if some rows use another scale, convert them or analyse them apart."
+        )
+    given = ~np.isnan(values)
+    different = pd.unique(values[given])
+    if scale.stepped:
+        # A few stray values among whole and half steps are slips or a row of averages, not a finer scale.
+        stray = np.isin(values, different[~on_step(different - scale.low, 0.5)])
+        stray &= given.sum() >= 20 and stray.sum() <= max(1, given.sum() // 100) and scale.span > 1
+    else:
+        stray = np.isin(values, different[~np.isclose(different, scale.snap(different))])
+    if stray.any():
+        raise ValueError(
+            f"{name} has values between the steps of its scale: {found(stray)}. Mend them, remove any row of "
+            "averages, or list every level as the scale."
+        )
+    return scale.with_steps(different)

@@ -1,0 +1,70 @@
+import os
+import signal
+import subprocess
+import sys
+import threading
+import time
+
+import psutil
+import pytest
+from distributed import Client, LocalCluster
+
+from criteria_lib.cli import main
+from criteria_lib.experiments.trials import run_trials
+
+
+def test_a_trial_depends_only_on_the_seed_and_its_number():
+    def draws(trials, seed, jobs):
+        return run_trials(lambda rng: rng.random(), trials, seed, jobs)
+
+    assert draws(40, 3, 1) == draws(40, 3, 2) == draws(50, 3, -1)[:40]
+    assert not set(draws(40, 3, 1)) & set(draws(40, 4, 1))
+
+
+@pytest.mark.once
+def test_an_interrupt_leaves_no_worker_running():
+    script = """
+import sys, time
+from criteria_lib.trials import run_trials
+try:
+    run_trials(lambda rng: (print("busy", flush=True), time.sleep(600)), 8, 0, 2)
+except KeyboardInterrupt:
+    print("stopped", flush=True)
+    sys.stdin.read()
+"""
+    command = [sys.executable, "-c", f"import signal; signal.signal(signal.SIGINT, signal.default_int_handler){script}"]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as kernel:
+        kernel.stdout.readline()
+        workers = [
+            child for child in psutil.Process(kernel.pid).children() if "LokyProcess" in " ".join(child.cmdline())
+        ]
+        os.kill(kernel.pid, signal.SIGINT)
+        assert any("stopped" in line for line in kernel.stdout)
+        assert len(workers) == 2 and not psutil.wait_procs(workers, timeout=10)[1]
+
+
+@pytest.mark.once
+def test_a_cluster_gives_the_local_figures_even_if_a_worker_is_lost(tmp_path):
+    reproduce = ["reproduce", "--simulated", "--trials", "3", "--output"]
+    assert main([*reproduce, str(tmp_path / "local")]) == 0
+    settings = {"host": "127.0.0.1", "dashboard_address": None, "worker_dashboard_address": None}
+    with LocalCluster(n_workers=2, threads_per_worker=1, **settings) as cluster, Client(cluster) as client:
+        pids, lost = client.run(os.getpid), []
+
+        def lose_a_busy_worker():
+            deadline = time.monotonic() + 120
+            while not lost and time.monotonic() < deadline:
+                busy = [address for address, tasks in client.processing().items() if tasks]
+                if busy and (tmp_path / "cluster" / "part1_figure1.png").exists():
+                    psutil.Process(pids[busy[0]]).kill()
+                    lost.append(busy[0])
+                time.sleep(0.2)
+
+        watcher = threading.Thread(target=lose_a_busy_worker)
+        watcher.start()
+        assert main([*reproduce, str(tmp_path / "cluster"), "--scheduler", cluster.scheduler_address]) == 0
+        watcher.join()
+    files = sorted((tmp_path / "local").iterdir())
+    assert lost and len(files) == 18
+    for file in files:
+        assert file.read_bytes() == (tmp_path / "cluster" / file.name).read_bytes(), file.name
