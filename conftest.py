@@ -6,6 +6,8 @@ import pytest
 
 from criteria_lib.data.download import ORIGINS, data_folder, is_downloaded
 
+LONGEST = ("test_browser", "test_verdict", "test_trials")
+
 
 def pytest_addoption(parser: pytest.Parser) -> None:
     parser.addoption("--no-skips", action="store_true", help="fail if any test is skipped")
@@ -13,6 +15,8 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 
 def pytest_configure(config: pytest.Config) -> None:
     os.environ["TQDM_DISABLE"] = "1"
+    # The tests run side by side, so each process that they start keeps its linear algebra to one core.
+    os.environ["OMP_NUM_THREADS"] = os.environ["OPENBLAS_NUM_THREADS"] = "1"
     if os.environ.get("CRITERIA_DATA"):  # kernels start in the notebooks' folder
         os.environ["CRITERIA_DATA"] = str(data_folder().resolve())
     option = config.option
@@ -21,6 +25,11 @@ def pytest_configure(config: pytest.Config) -> None:
         # The saved outputs come from the real data. Without it the notebooks need only run.
         option.nbval = all(map(is_downloaded, ORIGINS))
         option.nbval_lax = not option.nbval
+
+
+def pytest_collection_modifyitems(items: list[pytest.Item]) -> None:
+    """The longest files go first, so that no process is left to finish one alone."""
+    items.sort(key=lambda item: not any(name in item.nodeid for name in LONGEST))
 
 
 def pytest_sessionfinish(session: pytest.Session) -> None:

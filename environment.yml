@@ -26,6 +26,8 @@ dependencies:
   - nbval>=0.11
   - openpyxl>=3.1
   - pytest>=8
+  - pytest-xdist>=3.6
+  - statsmodels>=0.14
   - pip
   - pip:
       - playwright>=1.50

@@ -13,7 +13,8 @@ import sys
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent
-ENVIRONMENT, TOOLS = ROOT / ".venv", ROOT / ".tools"
+ENVIRONMENT = ROOT / ".venv"
+TOOLS = ROOT / ".tools"
 PROGRAMS = ENVIRONMENT / ("Scripts" if os.name == "nt" else "bin")
 UV = "uv==0.14.0"
 
@@ -30,7 +31,8 @@ def install(*arguments: str | Path) -> None:
 
 def set_up() -> None:
     """Install the locked versions, unless they are in place already."""
-    lock, stamp = ROOT / "requirements.lock", ENVIRONMENT / "installed-from.txt"
+    lock = ROOT / "requirements.lock"
+    stamp = ENVIRONMENT / "installed-from.txt"
     wanted = b"\n".join([str(ROOT).encode(), lock.read_bytes(), (ROOT / "pyproject.toml").read_bytes()])
     if stamp.exists() and stamp.read_bytes() == wanted:
         return

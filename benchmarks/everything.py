@@ -55,7 +55,9 @@ def redraws(explorer: ex.Explorer) -> Callable[[], float]:
 
 
 def part_one(survey: cl.Ratings, file: Path) -> tuple[Jobs, Jobs]:
-    X, y, once = survey.frame.drop(columns="overall"), survey.frame["overall"], {"n_jobs": 1, "progress": False}
+    X = survey.frame.drop(columns="overall")
+    y = survey.frame["overall"]
+    once = {"n_jobs": 1, "progress": False}
     survey.frame.to_csv(file, index=False)
     trials = cl.compare_models(survey, trials=1, **once)  # type: ignore[arg-type]
     functions: Jobs = {
@@ -137,7 +139,8 @@ def commands(folder: Path) -> None:
 
 def browser(folder: Path) -> None:
     """Each notebook from opening to idle, and the median of seven redraws from the event to the decoded picture."""
-    notebooks, controls = {}, {}
+    notebooks = {}
+    controls = {}
     with jupyterlab(folder) as open_notebook:
         for number in (f"{k:02}" for k in range(13)):
             start = perf_counter()

@@ -24,7 +24,8 @@ def alarms(kind: str, rows: int, rng: np.random.Generator) -> tuple[bool, bool]:
 def outcome(shape: str, rng: np.random.Generator) -> dict[str, float]:
     ratings, truth = planted_world(shape, 2000, rng)
     table = cl.find_interactions(ratings)
-    found, covered = table["verdict"] == "interact", table["low"][0] <= truth <= table["high"][0]
+    found = table["verdict"] == "interact"
+    covered = table["low"][0] <= truth <= table["high"][0]
     return {
         "found": found[0],
         "another blamed": found[1:].any(),

@@ -7,10 +7,12 @@ import pandas as pd
 
 import criteria_lib as cl
 from criteria_lib.arrays import Array
-from criteria_lib.experiments.part2.protocol import TABLE_1, TABLE_2, score_rankers
-from criteria_lib.experiments.part2.split import ALL, Sizes, Split
-from criteria_lib.jrank.perceptron import TIE, Perceptron, cut, epoch_order
-from criteria_lib.jrank.rating_table import Table
+from criteria_lib.experiments.part2.ablations import TABLE_1, TABLE_2
+from criteria_lib.experiments.part2.rankers import ALL
+from criteria_lib.experiments.part2.split import Sizes, Split
+from criteria_lib.jrank.levels import TIE, cut
+from criteria_lib.jrank.perceptron import Perceptron, epoch_order
+from criteria_lib.jrank.rating_table import RatingTable, places_among
 
 from .timing import megabytes, seconds, show
 
@@ -21,7 +23,8 @@ def plain_fit(
     """Equation 6 as printed, or with every pair's likeness to every other worked out first."""
     user, item, level = examples.T
     joint = users[np.ix_(user, user)] * items[np.ix_(item, item)] if gram else None
-    alpha, thresholds = np.zeros(len(user)), np.zeros((len(users) if apart else 1, 4))
+    alpha = np.zeros(len(user))
+    thresholds = np.zeros((len(users) if apart else 1, 4))
     sides = np.where(level[:, None] > np.arange(4), 1.0, -1.0)
     for row in order:
         likeness = users[user[row]][user] * items[item[row]][item] if joint is None else joint[row]
@@ -34,11 +37,17 @@ def plain_fit(
 
 def plain_trial(split: Split, gram: bool) -> None:
     """It borrows our kernels and measures, and scores with matrix products."""
-    examples = split.examples
-    order, (user, item) = epoch_order(len(examples), 5, np.random.default_rng(0)), (split.test_user, split.test_item)
+    training = split.training
+    examples = training.examples
+    order = epoch_order(len(examples), 5, np.random.default_rng(0))
+    user = places_among(training.users.asked, len(split.table.users))[split.held_out.user]
+    item = places_among(training.items.asked, len(split.table.items))[split.held_out.item]
     for ranker in TABLE_1 + TABLE_2:
-        [users], [items, cross] = split.kernels("user", ranker.user_kernels), split.kernels("item", ranker.item_kernels)
-        users = np.diag(users.diagonal()) if (apart := ranker.method == "PRank") else users
+        users, _ = training.user_side.kernel(ranker.user_kernels)
+        items, cross = training.item_side.kernel(ranker.item_kernels)
+        apart = ranker.method == "PRank"
+        if apart:
+            users = np.diag(users.diagonal())
         alpha, thresholds = plain_fit(examples, order, users, items, gram, apart)
         table = np.zeros((len(users), len(items)))
         table[examples[:, 0], examples[:, 1]] = alpha
@@ -46,18 +55,25 @@ def plain_trial(split: Split, gram: bool) -> None:
         split.score(scores, cut(scores, thresholds[user] if apart else thresholds))
 
 
-def compare(table: Table, seed: int) -> dict[str, float]:
+def compare(table: RatingTable, seed: int) -> dict[str, float]:
     def fresh() -> Split:
         return Split(table, Sizes.for_table(table), seed)
 
-    split = fresh()
-    examples, [users], [items, _] = split.examples, split.kernels("user", ALL), split.kernels("item", ALL)
+    def our_trial() -> None:
+        split = fresh()
+        for ranker in TABLE_1 + TABLE_2:
+            split.result(ranker)
+
+    training = fresh().training
+    examples = training.examples
+    users, _ = training.user_side.kernel(ALL)
+    items, _ = training.item_side.kernel(ALL)
     order = epoch_order(len(examples), 5, np.random.default_rng(0))
     ours = Perceptron(users, items, 5).learn(examples, order).weights()[0][examples[:, 0], examples[:, 1]]
     assert all((plain_fit(examples, order, users, items, gram)[0] == ours).all() for gram in (False, True))
     fit = seconds(lambda: Perceptron(users, items, 5).learn(examples, order))
     printed, gram = (seconds(partial(plain_fit, examples, order, users, items, gram)) for gram in (False, True))
-    trial = seconds(lambda: score_rankers(fresh(), TABLE_1 + TABLE_2), 2)
+    trial = seconds(our_trial, 2)
     return {
         "ratings": len(examples),
         "a fit, ms": 1000 * fit,
@@ -69,7 +85,7 @@ def compare(table: Table, seed: int) -> dict[str, float]:
 
 
 if __name__ == "__main__":
-    films = Table.from_ratings(cl.load_dataset("ml-100k"))
+    films = RatingTable.from_ratings(cl.load_dataset("ml-100k"))
     show("Three splits of MovieLens", {seed: compare(films, seed) for seed in range(3)})
     rng = np.random.default_rng(0)
     pairs = pd.DataFrame(np.divmod(rng.choice(6000 * 4000, 1_000_000, replace=False), 4000), ["user", "item"]).T

@@ -50,7 +50,9 @@ def features(ratings: cl.Ratings) -> pd.DataFrame:
 
 
 def errors(ratings: cl.Ratings, rng: np.random.Generator) -> dict[str, float]:
-    X, y, scale = features(ratings), ratings.frame["overall"], ratings.scales["overall"]
+    X = features(ratings)
+    y = ratings.frame["overall"]
+    scale = ratings.scales["overall"]
     turn = pd.Series(rng.random(len(y))).groupby(ratings.frame["user"])
     test = turn.rank() <= np.floor(turn.transform("size") / 4 + rng.random(len(ratings.users))[turn.ngroup()])
     fits = {"pooled": cl.PooledModel(ratings.scales).fit, "LightGBM": tuned_lightgbm, "EBM": ebm}
@@ -59,11 +61,10 @@ def errors(ratings: cl.Ratings, rng: np.random.Generator) -> dict[str, float]:
 
 
 def speed(ratings: cl.Ratings) -> dict[str, float]:
-    X, y = features(ratings), ratings.frame["overall"]
-    ours, verdict = (
-        seconds(lambda: cl.PooledModel(ratings.scales).fit(X, y)),
-        seconds(lambda: cl.find_interactions(ratings), 3),
-    )
+    X = features(ratings)
+    y = ratings.frame["overall"]
+    ours = seconds(lambda: cl.PooledModel(ratings.scales).fit(X, y))
+    verdict = seconds(lambda: cl.find_interactions(ratings), 3)
     return {"pooled, s": ours, "verdict, s": verdict, "EBM / pooled": seconds(lambda: ebm(X, y)) / ours}
 
 

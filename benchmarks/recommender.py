@@ -20,19 +20,20 @@ from scipy import sparse
 
 import criteria_lib as cl
 from criteria_lib.arrays import Array
-from criteria_lib.experiments.part2.split import ALL, Ranker, Sizes, Split
+from criteria_lib.experiments.part2.rankers import ALL, Ranker
+from criteria_lib.experiments.part2.split import Sizes, Split
 from criteria_lib.experiments.trials import run_trials
-from criteria_lib.jrank.rating_table import Table
-from criteria_lib.recommender.joint_ridge import JointRidge
+from criteria_lib.jrank.rating_table import RatingTable
+from criteria_lib.jrank.training import Training
 
 from .timing import interval, seconds, show
 
 SPLITS = 20
 SEED = 2000  # the design was settled on lower seeds
-Peer = Callable[[Table, Array, Array], tuple[Array, Array]]
+Peer = Callable[[RatingTable, Array, Array], tuple[Array, Array]]
 
 
-def from_surprise(make: Callable[[], Any], table: Table, train: Array, test: Array) -> tuple[Array, Array]:
+def from_surprise(make: Callable[[], Any], table: RatingTable, train: Array, test: Array) -> tuple[Array, Array]:
     rows = pd.DataFrame({"user": table.user, "item": table.item, "rating": table.values[table.level]})[train]
     model = make().fit(surprise.Dataset.load_from_df(rows, surprise.Reader()).build_full_trainset())
     pairs = zip(table.user[test], table.item[test], strict=True)
@@ -40,10 +41,13 @@ def from_surprise(make: Callable[[], Any], table: Table, train: Array, test: Arr
     return scores, table.nearest_level(scores)
 
 
-def from_myfm(rank: int, sweeps: int, attributes: bool, table: Table, train: Array, test: Array) -> tuple[Array, Array]:
+def from_myfm(
+    rank: int, sweeps: int, attributes: bool, table: RatingTable, train: Array, test: Array
+) -> tuple[Array, Array]:
     """Ordered probit, scored by its expected rating and predicting its median."""
     sides = [(sparse.eye_array(len(table.users)), table.user), (sparse.eye_array(len(table.items)), table.item)]
-    sides += [(table.user_features, table.user), (table.item_features, table.item)] * attributes
+    if attributes:
+        sides += [(table.user_attributes.features, table.user), (table.item_attributes.features, table.item)]
     X = sparse.csr_matrix(sparse.hstack([sparse.csr_array(features)[ids] for features, ids in sides]))
     with warnings.catch_warnings(action="ignore"), contextlib.redirect_stderr(io.StringIO()):
         import myfm
@@ -76,7 +80,9 @@ GRIDS: dict[str, dict[str, Peer]] = {
         for by_user in (False, True)
     },
     "myfm": {
-        f"rank {rank}, {sweeps} sweeps{', attributes' * attributes}": partial(from_myfm, rank, sweeps, attributes)
+        f"rank {rank}, {sweeps} sweeps{', attributes' if attributes else ''}": partial(
+            from_myfm, rank, sweeps, attributes
+        )
         for rank, sweeps in ((5, 200), (10, 100), (10, 200))
         for attributes in (False, True)
     },
@@ -90,34 +96,40 @@ GRIDS: dict[str, dict[str, Peer]] = {
 }
 
 
-def rmse(table: Table, scores: Array, rows: Array) -> float:
+def rmse(table: RatingTable, scores: Array, rows: Array) -> float:
     return np.sqrt(np.mean((scores.clip(table.values[0], table.values[-1]) - table.values[table.level[rows]]) ** 2))
 
 
-def tuned(name: str, table: Table, visible: Array, new_items: bool = False) -> tuple[str, Peer]:
+def tuned(name: str, table: RatingTable, visible: Array, new_items: bool = False) -> tuple[str, Peer]:
     rng = np.random.default_rng(0)
     held = visible & ((rng.random(len(table.items))[table.item] if new_items else rng.random(len(visible))) < 0.15)
     fits = Parallel(2)(delayed(peer)(table, visible & ~held, held) for peer in GRIDS[name].values())
     return list(GRIDS[name].items())[int(np.argmin([rmse(table, scores, held) for scores, _ in fits]))]
 
 
-def one_split(table: Table, sizes: Sizes, peers: dict[str, Peer], rng: np.random.Generator) -> pd.DataFrame:
+def fit_ours(table: RatingTable, visible: Array) -> cl.KernelRecommender:
+    return cl.KernelRecommender()._learn(Training.whole(table.keeping(visible)))
+
+
+def one_split(table: RatingTable, sizes: Sizes, peers: dict[str, Peer], rng: np.random.Generator) -> pd.DataFrame:
     split = Split(table, sizes, int(rng.integers(2**62)))
-    ridge = JointRidge(table, split.visible)
-    predictions = {"KernelRecommender": ridge.predict(split.test, split.train)}
+    ours = fit_ours(table, split.visible)
+    given = np.zeros((len(table.users), len(table.levels)))
+    np.add.at(given, (table.user[split.train], table.level[split.train]), 1)
+    predictions = {"KernelRecommender": split.ask(ours)}
     for name, peer in peers.items():
         scores, _ = predictions[name] = peer(table, split.visible, split.test)
-        predictions[f"{name}, our read-out"] = scores, ridge.read_out(scores, split.test, split.train)
+        predictions[f"{name}, our read-out"] = scores, ours.ridge_.readout.levels(scores, given[split.held_out.user])
     predictions["Pearson"] = split.predict(Ranker("Pearson"))
     predictions["averaged JRank, quality"] = split.predict(Ranker(item_kernels=f"{ALL}+quality", average=True))
     return pd.DataFrame({name: split.score(*predicted) for name, predicted in predictions.items()}).T
 
 
-def protocol(table: Table, new_items: bool) -> None:
+def protocol(table: RatingTable, new_items: bool) -> None:
     sizes = replace(Sizes.for_table(table), new_items=new_items)
     split = Split(table, sizes, 0)
     chosen = {name: tuned(name, table, split.visible, new_items) for name in ("SVD", "KNNBaseline", "myfm")}
-    ours = seconds(lambda: JointRidge(table, split.visible).predict(split.test, split.train), 2)
+    ours = seconds(lambda: split.ask(fit_ours(table, split.visible)), 2)
     speed = {
         name: (text, seconds(partial(peer, table, split.visible, split.test)) / ours)
         for name, (text, peer) in chosen.items()
@@ -136,13 +148,14 @@ def protocol(table: Table, new_items: bool) -> None:
 
 
 def five_folds(name: str, peers: list[str], repeats: int) -> None:
-    table, rows = Table.from_ratings(cl.load_dataset(name)), []
+    table = RatingTable.from_ratings(cl.load_dataset(name))
+    rows = []
     for repeat in range(repeats):
         folds = np.random.default_rng([SEED, repeat]).permutation(len(table.user)) % 5
         chosen = {peer: tuned(peer, table, folds != 0)[1] for peer in peers}
         for train in (folds != fold for fold in range(5)):
             scores = {peer: fit(table, train, ~train)[0] for peer, fit in chosen.items()}
-            scores["KernelRecommender"] = JointRidge(table, train).predict(~train, train)[0]
+            scores["KernelRecommender"] = fit_ours(table, train)._predict(table.user[~train], table.item[~train])[0]
             rows.append({model: rmse(table, score, ~train) for model, score in scores.items()})
     errors = pd.DataFrame(rows)
     show(
@@ -152,7 +165,7 @@ def five_folds(name: str, peers: list[str], repeats: int) -> None:
 
 
 if __name__ == "__main__":
-    movielens = Table.from_ratings(cl.load_dataset("ml-100k"))
+    movielens = RatingTable.from_ratings(cl.load_dataset("ml-100k"))
     protocol(movielens, new_items=False)
     protocol(movielens, new_items=True)
     five_folds("ml-100k", ["SVD", "KNNBaseline"], 1)

@@ -16,16 +16,19 @@ from .timing import megabytes, seconds, show
 
 
 def compare(ratings: cl.Ratings) -> dict[str, float]:
-    (design, target), frame = design_and_target(ratings), ratings.frame
+    (design, target) = design_and_target(ratings)
+    frame = ratings.frame
     cells = [np.eye(size)[design.cells(pair)] for pair, size in enumerate(np.diff(design.starts))]
-    models = [np.hstack([design.values, *(cells[pair] for pair in design.pairs_of(m))]) for m in range(8)]
+    models = [np.hstack([design.values, *(cells[pair] for pair in model.pairs)]) for model in design.models]
     matrices = [model[design.combination][:, model.any(axis=0)] for model in models]
-    y, X = target - design.predict(design.prior)[design.combination], frame[ratings.criteria]
+    y = target - design.predict(design.prior)[design.combination]
+    X = frame[ratings.criteria]
 
     def arrays() -> None:
-        selector, rows = Selector(design, target), np.random.default_rng(0).permutation(len(y))
+        selector = Selector(design, target)
+        rows = np.random.default_rng(0).permutation(len(y))
         tuning = selector.tune(rows)
-        selector.fit(rows, best := tuning.choose(), tuning.penalties[best])
+        selector.fit(rows, best := tuning.best(), tuning.penalty(best))
 
     peers = {
         "leave-one-out": RidgeCV(PENALTIES, fit_intercept=False),
@@ -34,7 +37,8 @@ def compare(ratings: cl.Ratings) -> dict[str, float]:
     }
     times = {name: seconds(lambda p=peer: [p.fit(x, y) for x in matrices]) for name, peer in peers.items()}  # type: ignore[misc]
     arrays()
-    ours, bare = seconds(lambda: cl.InteractionModel(ratings.scales).fit(X, frame["overall"])), seconds(arrays)
+    ours = seconds(lambda: cl.InteractionModel(ratings.scales).fit(X, frame["overall"]))
+    bare = seconds(arrays)
     ratios = {f"{name} / ours": time / ours for name, time in times.items()}
     return {"rows": len(y), "ours, ms": 1000 * ours, **ratios, "fastest / arrays": min(times.values()) / bare}
 

@@ -8,7 +8,7 @@ from typing import Any
 import pandas as pd
 from threadpoolctl import threadpool_limits
 
-from criteria_lib.experiments.trials import mean_interval
+from criteria_lib.experiments.results import mean_interval
 
 
 def seconds(work: Callable[[], Any], budget: float = 1.0) -> float:

@@ -40,12 +40,19 @@ def null_world(kind: str, rows: int, rng: np.random.Generator) -> cl.Ratings:
     """No pair interacts. Each data set draws its own correlation, noise, curves, kind of ceiling and kind of raters."""
     curved, ceiling, mixed = (kind in (name, "all together") for name in NULL_WORLDS[1:4])
     raters = int(rng.choice([8, 20, 60, rows // 10, rows * 2 // 3]))
-    rater, roof, tails, camps = rng.integers(raters, size=rows), rng.integers(3), rng.integers(3), rng.integers(2)
-    habits, weights = np.zeros((raters, 4)), np.tile(rng.uniform(0.06, 0.2, 4), (raters, 1))
-    bias, noise = np.zeros(raters), np.full(raters, rng.uniform(0.08, 0.2))
+    rater = rng.integers(raters, size=rows)
+    roof = rng.integers(3)
+    tails = rng.integers(3)
+    camps = rng.integers(2)
+    habits = np.zeros((raters, 4))
+    weights = np.tile(rng.uniform(0.06, 0.2, 4), (raters, 1))
+    bias = np.zeros(raters)
+    noise = np.full(raters, rng.uniform(0.08, 0.2))
     if mixed:
-        habits, weights = 0.5 * rng.normal(size=habits.shape), weights * rng.lognormal(-0.2, 0.6, weights.shape)
-        bias, noise = 0.1 * rng.normal(size=raters), noise * rng.lognormal(0, 0.25, raters)
+        habits = 0.5 * rng.normal(size=habits.shape)
+        weights = weights * rng.lognormal(-0.2, 0.6, weights.shape)
+        bias = 0.1 * rng.normal(size=raters)
+        noise = noise * rng.lognormal(0, 0.25, raters)
         # Two camps whose weights go with their habits. With under ten rows a rater that *is* an interaction.
         if camps and rows >= 10 * raters:
             camp = rng.choice([-1, 1], raters)

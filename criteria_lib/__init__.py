@@ -8,18 +8,21 @@ from .drivers.verdict import find_interactions
 from .experiments.part1.cells import cell_counts, interaction_surface
 from .experiments.part1.protocol import compare_models
 from .experiments.part1.summary import summarize
+from .experiments.part2.ablations import ablations
 from .experiments.part2.claims import check_claims
-from .experiments.part2.protocol import ablations, cold_start, compare_rankers, improvements
-from .experiments.part2.split import Ranker
+from .experiments.part2.protocol import compare_rankers
+from .experiments.part2.rankers import Ranker
+from .experiments.part2.recommender import cold_start, improvements
 from .experiments.part2.summary import summarize_rankers
 from .interactions.estimator import InteractionModel
-from .jrank.estimators import JRank, Pearson, PRank, UserMean
+from .jrank.baselines import Pearson, UserMean
+from .jrank.estimators import JRank, PRank
 from .jrank.measures import rank_utility
 from .pooled.estimator import PooledModel
 from .ratings.ratings import Ratings
 from .reading.reader import read_ratings
 from .recommender.estimator import KernelRecommender
-from .report.analysis import make_report
+from .report.report import make_report
 
 __all__ = [
     "InteractionModel",

@@ -8,10 +8,9 @@ from threadpoolctl import ThreadpoolController
 
 Array = NDArray[Any]
 
+_thread_pools = cache(ThreadpoolController)
+
 
 def one_thread() -> Any:
     """A context in which linear algebra uses one thread: faster on small systems, and the same sums everywhere."""
     return _thread_pools().limit(limits=1)
-
-
-_thread_pools = cache(ThreadpoolController)

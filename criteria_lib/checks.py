@@ -1,15 +1,22 @@
-"""The array type and the argument checks that every layer shares."""
+"""The argument checks and error messages that every layer shares."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sized
 from difflib import get_close_matches
 from numbers import Integral
 from typing import Any
 
+import numpy as np
+
+LONGEST_VALUE = 60  # characters; a pasted paragraph should not bury the message
+
 
 def listing(values: Iterable[Any], most: int = 8) -> str:
     """The first few values, quoted, for a message."""
-    shown = [repr(value.item() if hasattr(value, "item") else value)[:60] for value in values]
-    return ", ".join(shown[:most]) + (f" and {len(shown) - most} more" if len(shown) > most else "")
+    plain = [value.item() if hasattr(value, "item") else value for value in values]
+    shown = ", ".join(repr(value)[:LONGEST_VALUE] for value in plain[:most])
+    if len(plain) > most:
+        return f"{shown} and {len(plain) - most} more"
+    return shown
 
 
 def unknown(kind: str, value: Any, known: Iterable[Any]) -> ValueError:
@@ -23,3 +30,9 @@ def unknown(kind: str, value: Any, known: Iterable[Any]) -> ValueError:
 def require_count(name: str, value: Any, least: int = 1) -> None:
     if not isinstance(value, Integral) or isinstance(value, bool) or int(value) < least:
         raise ValueError(f"{name} must be a whole number, {least} or more, not {value!r}.")
+
+
+def require_matching_rows(X: Sized, y: Any) -> None:
+    """An estimator's X and y have the same rows, and at least one."""
+    if np.ndim(y) != 1 or len(X) != len(y) or len(X) == 0:
+        raise ValueError(f"X has {len(X)} rows and y has the shape {np.shape(y)}. They need the same rows, and some.")

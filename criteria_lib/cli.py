@@ -17,7 +17,7 @@ from .data.download import CHECKOUT, ORIGINS, download
 from .reading.files import read_columns
 from .reading.reader import read_ratings
 from .reading.values import typed_scale
-from .report.analysis import make_report
+from .report.report import make_report
 from .report.sentences import answer
 
 UPLOAD_BYTES = 200_000_000  # Jupyter's own limit on a message, and so on an upload, is 10 MB
@@ -98,8 +98,9 @@ def _lab(arguments: argparse.Namespace) -> int:
         f"--ServerApp.root_dir={folder.resolve()}",
         f"--LabApp.default_url=/lab/tree/{notebooks[0].name}",
         f"--ServerApp.tornado_settings={{'websocket_max_message_size': {UPLOAD_BYTES}}}",
-        *["--allow-root"] * (hasattr(os, "geteuid") and os.geteuid() == 0),
     ]
+    if hasattr(os, "geteuid") and os.geteuid() == 0:
+        options.append("--allow-root")
     command = [sys.executable, "-m", "jupyterlab", *options, *arguments.extra]
     if os.name == "posix":  # JupyterLab takes this process over, and so gets Ctrl-C itself
         os.execv(sys.executable, command)

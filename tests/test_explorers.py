@@ -67,7 +67,11 @@ def test_part_one(explore, table):
     ratings = table()
     outputs = walk(explore(ratings))
     check(outputs, ["need at least 10", "need 14", "cannot interact"])
-    assert all(ratings.source in output["text/plain"] for output in outputs if "image/png" in output)
+    assert all(
+        ratings.name in output["text/plain"] and ("(simulated)" in output["text/plain"]) == ratings.simulated
+        for output in outputs
+        if "image/png" in output
+    )
 
 
 def test_every_view_of_a_pooled_surface():
@@ -76,10 +80,11 @@ def test_every_view_of_a_pooled_surface():
 
 def test_every_user_and_pair_of_the_news_has_a_surface_or_a_reason():
     ratings = cl.load_dataset("yow", or_simulated=True)
+    rows = ratings.frame["user"].value_counts()
     for user in ratings.users:
         for pair in ratings.pairs:
             try:
-                assert cl.interaction_surface(ratings, pair, user, trials=1).pure().size >= 0
+                assert cl.interaction_surface(ratings, pair, user, trials=1).counts.sum(axis=None) == rows[user]
             except ValueError as reason:
                 assert f"User {user} has" in str(reason)
 

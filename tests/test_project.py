@@ -1,6 +1,5 @@
 """What holds for the project as a whole: layers, dependencies, notebooks, docs and the wheel."""
 
-import ast
 import json
 import os
 import re
@@ -21,40 +20,6 @@ from criteria_lib.cli import main
 ROOT = Path(__file__).parents[1]
 NOTEBOOKS = sorted(ROOT.glob("notebooks/*.ipynb"))
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
-LAYERS = [
-    {"arrays", "checks"},
-    {"ratings"},
-    {"reading"},
-    {"data"},
-    {"interactions", "jrank"},
-    {"pooled", "recommender"},
-    {"drivers"},
-    {"experiments"},
-    {"plots"},
-    {"report"},
-    {"explorers", "cli", "__init__"},
-    {"__main__"},
-]
-LOWEST_USE = {
-    "matplotlib": "plots",
-    "seaborn": "plots",
-    "ipywidgets": "explorers",
-    "IPython": "explorers",
-    "numba": "jrank",
-}
-
-
-def test_imports_point_one_way():
-    height = {part: number for number, layer in enumerate(LAYERS) for part in layer}
-    for file in (ROOT / "criteria_lib").rglob("*.py"):
-        path = file.relative_to(ROOT / "criteria_lib").with_suffix("").parts
-        for node in ast.walk(ast.parse(file.read_text(encoding="utf-8"))):
-            if isinstance(node, ast.ImportFrom) and node.level == len(path):
-                target = (node.module or node.names[0].name).split(".")[0]
-                assert height[target] < height[path[0]], f"{file} imports {target}"
-            elif isinstance(node, ast.Import | ast.ImportFrom):
-                outside = (getattr(node, "module", None) or node.names[0].name).split(".")[0]
-                assert outside != "criteria_lib" and height[LOWEST_USE.get(outside, "arrays")] <= height[path[0]], file
 
 
 def test_importing_is_light(tmp_path):

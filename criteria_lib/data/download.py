@@ -73,11 +73,27 @@ def is_downloaded(name: str) -> bool:
 
 
 def download(*names: str) -> None:
-    """Fetch the named data sets, or all four, showing their terms. One that fails does not stop the others."""
+    """Fetch real data sets into the data folder, printing their terms. This is the only call that uses the network.
+
+    A data set that is already there is left alone. One that fails does not stop the others: a `ValueError` at the end
+    says how to fetch it by hand.
+
+    Args:
+        names: Any of "yow", "opentable", "itm" and "ml-100k". With none, all four.
+
+    Example:
+        Names are checked before anything is fetched.
+
+        >>> import criteria_lib as cl
+        >>> cl.download("yow", "open table")
+        Traceback (most recent call last):
+        ValueError: There is no data set 'open table'. Did you mean 'opentable'?
+    """
     present = {name: is_downloaded(name) for name in names or ORIGINS}
     failures = []
     for name in present:
-        origin, folder = ORIGINS[name], data_folder() / name
+        origin = ORIGINS[name]
+        folder = data_folder() / name
         print(f"{origin.title}: {origin.terms}", flush=True)
         try:
             if not present[name]:

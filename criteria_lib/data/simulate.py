@@ -11,8 +11,13 @@ from ..checks import require_count
 from ..ratings.ratings import Ratings
 from ..ratings.scale import Scale
 
-NOISE = 0.15
-CORRELATION = 0.4
+# On the 0-1 scale.
+NOISE = 0.15  # about the error that is left on Yow-now with a model for each user
+CORRELATION = 0.4  # between criteria; enough for one pair's interaction to leak into another's
+# At full strength, each of these fools the paper's rule in most surveys of 2,000 rows.
+CEILING_SHIFT = 0.35  # puts about half of the ratings at the top
+HABIT_SD = 0.7  # of a rater's hidden mean for a criterion
+BIAS_SD = 0.1  # of a rater's overall generosity
 
 
 def to_levels(rescaled: Array, levels: int = 5) -> Array:
@@ -38,24 +43,54 @@ def simulate_ratings(
     interaction: float = 0,
     seed: int = 0,
 ) -> Ratings:
-    """Correlated criteria and an overall rating of .25 + .5 × their mean, rescaled, under noise of .15.
+    """A made-up survey whose truth is known.
 
-    Each of three things that pass for an interaction runs from 0 (off) to 1 (strong): `curvature` bends each
-    criterion's effect, `ceiling` pushes ratings against the top of the scale, and `rater_differences` gives raters
-    their own habits and weights. Only `interaction` is real: it adds that × (a − ½)(b − ½) for the first two criteria.
+    On the 0-1 scale, overall = 0.25 + 0.5 × the mean of the criteria + noise of 0.15, rounded to a level. Curvature,
+    a ceiling and differences between raters only pass for an interaction. Each runs from 0 (off) to 1 (strong).
+
+    Args:
+        rows: The number of responses.
+        criteria: The criteria's names. Their ratings are correlated.
+        raters: The number of people whom the rows are dealt to at random.
+        levels: Every scale runs from 1 to this.
+        curvature: Bends each criterion's effect.
+        ceiling: Pushes the overall ratings against the top of the scale.
+        rater_differences: Gives the raters their own habits, weights and biases.
+        interaction: The one real interaction: adds this × (a − ½)(b − ½) for the first two criteria.
+        seed: The same seed gives the same survey.
+
+    Returns:
+        `Ratings` that are labelled as simulated, with the columns `user`, the criteria and `overall`.
+
+    Example:
+        >>> import criteria_lib as cl
+        >>> cl.simulate_ratings(500, raters=10, interaction=0.5)
+        Ratings: made-up survey (simulated)
+        Rows read 500; kept 500.
+        Different users: 10.
     """
     require_count("rows", rows)
     require_count("raters", raters)
-    rng, m = np.random.default_rng(seed), len(criteria)
+    require_count("levels", levels, least=2)
+    require_count("The number of criteria", len(criteria), least=2 if interaction else 1)
+    rng = np.random.default_rng(seed)
+    count = len(criteria)
     rater = rng.integers(raters, size=rows)
-    mood = np.sqrt(CORRELATION) * rng.normal(size=(rows, 1)) + np.sqrt(1 - CORRELATION) * rng.normal(size=(rows, m))
-    habits = rater_differences * 0.7 * rng.normal(size=(raters, m))
-    x = np.minimum(np.floor(ndtr(mood + habits[rater]) * levels), levels - 1) / (levels - 1)
-    weights = 0.5 / m * (1 + rater_differences * rng.normal(size=(raters, m)))
-    score = (weights[rater] * (x + 2 * curvature * x * (1 - x) - 0.5 - curvature / 4)).sum(axis=1)
-    score = 0.5 + (1 + ceiling) * score + 0.35 * ceiling + rater_differences * 0.1 * rng.normal(size=raters)[rater]
+
+    mood = np.sqrt(CORRELATION) * rng.normal(size=(rows, 1))
+    quirks = np.sqrt(1 - CORRELATION) * rng.normal(size=(rows, count))
+    habits = rater_differences * HABIT_SD * rng.normal(size=(raters, count))
+    percentile = ndtr(mood + quirks + habits[rater])
+    x = np.minimum(np.floor(percentile * levels), levels - 1) / (levels - 1)
+
+    weights = 0.5 / count * (1 + rater_differences * rng.normal(size=(raters, count)))
+    bias = rater_differences * BIAS_SD * rng.normal(size=raters)
+    effects = x - 0.5 + curvature * (2 * x * (1 - x) - 0.25)
+    liking = (weights[rater] * effects).sum(axis=1)
+    score = 0.5 + (1 + ceiling) * liking + CEILING_SHIFT * ceiling + bias[rater]
     if interaction:
         score += interaction * (x[:, 0] - 0.5) * (x[:, 1] - 0.5)
+
     frame = pd.DataFrame(to_levels(x, levels), columns=list(criteria))
     frame.insert(0, "user", rater + 1)
     frame["overall"] = to_levels(score + NOISE * rng.normal(size=rows), levels)

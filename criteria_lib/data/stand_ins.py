@@ -1,4 +1,7 @@
-"""Simulated stand-ins with the shapes of the real data sets. `data/README.md` lists what is planted in each."""
+"""Simulated stand-ins with the shapes of the real data sets.
+
+The numbers here are what is planted, on the 0-1 scale. `data/README.md` says it in words.
+"""
 
 from dataclasses import replace
 
@@ -13,7 +16,8 @@ GENRES = ["Action", "Comedy", "Drama", "Horror", "Romance", "Sci-Fi"]
 
 
 def stand_in(name: str) -> Ratings:
-    return {"yow": _news, "opentable": _restaurants, "itm": _topics, "ml-100k": _films}[name]()
+    makers = {"yow": _news, "opentable": _restaurants, "itm": _topics, "ml-100k": _films}
+    return makers[name]()
 
 
 def _news() -> Ratings:
@@ -21,16 +25,23 @@ def _news() -> Ratings:
     criteria = ["authority", "novelty", "readability", "relevance"]
     frame = simulate_ratings(9000, criteria=criteria).frame
     frame[["authority", "readability"]] = (frame[["authority", "readability"]] > 1).astype(float)
-    sizes = np.geomspace(12, 1, 24) * np.r_[np.ones(22), 0.15, 0.02]
-    user = np.repeat(np.arange(24), np.round(sizes / sizes.sum() * 9100).astype(int))[-9000:]
     x = (frame[criteria].to_numpy() - [0, 1, 0, 1]) / [1, 4, 1, 4] - 0.5
+    _, novelty, _, relevance = x.T
+
+    sizes = np.geomspace(12, 1, 24)
+    sizes[-2:] *= [0.15, 0.02]  # as in Yow-now, some users have hardly any rows
+    sizes = np.round(sizes / sizes.sum() * 9100).astype(int)
+    user = np.repeat(np.arange(24), sizes)[-len(frame) :]
+
     weights = np.array([0.08, 0.25, 0.08, 0.35]) * (1 + 0.4 * rng.normal(size=(24, 4)))
-    strength = np.r_[-0.7, 0.5, np.full(6, -0.4), np.zeros(16)]
-    score = 0.5 + (weights[user] * x).sum(axis=1) + strength[user] * x[:, 1] * x[:, 3]
-    frame["overall"] = to_levels(score + 0.06 * rng.normal(size=24)[user] + NOISE * rng.normal(size=len(x)))
+    interaction = np.r_[-0.7, 0.5, np.full(6, -0.4), np.zeros(16)]
+    bias = 0.06 * rng.normal(size=24)
+    score = 0.5 + (weights[user] * x).sum(axis=1) + interaction[user] * novelty * relevance + bias[user]
+    frame["overall"] = to_levels(score + NOISE * rng.normal(size=len(x)))
     frame["user"] = user + 1
     frame.insert(1, "item", rng.integers(6000, size=len(frame)))
-    ratings, yes_or_no = simulated(frame, "news ratings"), Scale((0.0, 1.0), stepped=True)
+    ratings = simulated(frame, "news ratings")
+    yes_or_no = Scale((0.0, 1.0), stepped=True)
     return replace(ratings, scales=ratings.scales | {"authority": yes_or_no, "readability": yes_or_no})
 
 
@@ -42,23 +53,39 @@ def _restaurants() -> Ratings:
 
 def _topics() -> Ratings:
     rng = np.random.default_rng(2)
-    user, item = rng.integers(450, size=5000), rng.integers(70, size=5000)
-    liking = 0.1 * (rng.normal(size=(450, 2))[user] * rng.normal(size=(70, 2))[item]).sum(axis=1, keepdims=True)
-    x = 0.6 + liking + 0.12 * (rng.normal(size=(450, 1))[user] + rng.normal(size=(70, 3))[item])
+    user = rng.integers(450, size=5000)
+    item = rng.integers(70, size=5000)
+    tastes = rng.normal(size=(450, 2))
+    traits = rng.normal(size=(70, 2))
+    liking = 0.1 * (tastes[user] * traits[item]).sum(axis=1, keepdims=True)
+    generosity = rng.normal(size=(450, 1))
+    quality = rng.normal(size=(70, 3))
+    x = 0.6 + liking + 0.12 * (generosity[user] + quality[item])
     x += 0.2 * rng.normal(size=x.shape)
-    overall = x @ [0.5, 0.3, 0.2] + 0.07 * rng.normal(size=450)[user] + NOISE * rng.normal(size=len(x))
+    bias = 0.07 * rng.normal(size=450)
+    overall = x @ [0.5, 0.3, 0.2] + bias[user] + NOISE * rng.normal(size=len(x))
     columns = dict(zip(["app", "data", "ease", "overall"], to_levels(np.c_[x, overall]).T, strict=True))
     return simulated(pd.DataFrame({"user": user + 1, "item": item + 1} | columns), "topic ratings")
 
 
 def _films() -> Ratings:
-    rng, users, items = np.random.default_rng(3), 600, 1200
-    genres, age = rng.random((items, len(GENRES))) < 0.25, rng.integers(4, size=users)
+    rng = np.random.default_rng(3)
+    users = 600
+    items = 1200
+    genres = rng.random((items, len(GENRES))) < 0.25
+    age = rng.integers(4, size=users)
     tastes = rng.normal(size=(4, len(GENRES)))[age] * 0.7 + rng.normal(size=(users, len(GENRES)))
-    score = 0.09 * tastes @ (genres - 0.25).T + 0.05 * rng.normal(size=(users, 2)) @ rng.normal(size=(2, items))
-    quality = 0.1 * rng.normal(size=items) + 0.06 * genres[:, 2] - 0.08 * genres[:, 3]
-    score += 0.62 + quality + 0.09 * rng.normal(size=(users, 1)) + NOISE * rng.normal(size=score.shape)
-    chance = 0.04 * rng.lognormal(sigma=0.6, size=(users, 1)) * rng.lognormal(sigma=1.1, size=items)
+    by_genre = 0.09 * tastes @ (genres - 0.25).T
+    by_hidden_taste = 0.05 * rng.normal(size=(users, 2)) @ rng.normal(size=(2, items))
+    drama = genres[:, GENRES.index("Drama")]
+    horror = genres[:, GENRES.index("Horror")]
+    quality = 0.1 * rng.normal(size=items) + 0.06 * drama - 0.08 * horror
+    bias = 0.09 * rng.normal(size=(users, 1))
+    score = 0.62 + by_genre + by_hidden_taste + quality + bias + NOISE * rng.normal(size=(users, items))
+
+    activity = rng.lognormal(sigma=0.6, size=(users, 1))
+    popularity = rng.lognormal(sigma=1.1, size=items)
+    chance = 0.04 * activity * popularity
     user, item = np.nonzero(rng.random(score.shape) < chance)
     frame = pd.DataFrame({"user": user + 1, "item": item + 1, "overall": to_levels(score[user, item])})
     films = pd.DataFrame(genres, np.arange(1, items + 1), GENRES)

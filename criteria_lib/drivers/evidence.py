@@ -35,14 +35,17 @@ class Shapes:
         cell = design.cells(pair)[combination]
         share = np.bincount(cell, counts, rows * columns) / counts.sum()
         a, b = (np.polynomial.legendre.legvander(np.linspace(-1, 1, size), size - 1) for size in (rows, columns))
-        kept, degrees = np.empty((len(share), 0)), list[int]()
+        kept = np.empty((len(share), 0))
+        degrees = list[int]()
         terms = [(max(i, j) if i and j else 0, i, j) for i in range(rows) for j in range(columns)]
         for degree, i, j in sorted(terms):
             shape = np.outer(a[:, i], b[:, j]).ravel()
             shape -= kept @ (kept.T @ (share * shape))
             if (norm := np.sqrt(share @ shape**2)) > 1e-6:
-                kept, degrees = np.column_stack([kept, shape / norm]), [*degrees, degree]
-        pure, sizes = np.array(degrees) > 0, dict[int, float]()
+                kept = np.column_stack([kept, shape / norm])
+                degrees = [*degrees, degree]
+        pure = np.array(degrees) > 0
+        sizes = dict[int, float]()
         for degree, part in SHAPE_SHARES.items():
             size = max(1, int((pure & (np.array(degrees) <= degree)).sum()))
             sizes[size] = sizes.get(size, 0) + part
@@ -83,8 +86,11 @@ class Residuals:
     def __init__(
         self, raters: Raters, fit: Measurements, shared: Array, additive: int, personal: Array, groups: Array
     ) -> None:
-        self.raters, self.fit, self.weight = raters, fit, np.sqrt(raters.counts * fit.precision)[:, None]
-        self.shared, self.personal = shared * self.weight, personal * self.weight * np.sqrt(groups @ fit.variances)
+        self.raters = raters
+        self.fit = fit
+        self.weight = np.sqrt(raters.counts * fit.precision)[:, None]
+        self.shared = shared * self.weight
+        self.personal = personal * self.weight * np.sqrt(groups @ fit.variances)
         enough = np.bincount(raters.rater, raters.counts)[raters.rater, None] >= LATITUDE_ROWS
         latitude = np.where(enough & (groups * fit.differ).any(axis=1), np.sqrt(LATITUDE), 1)
         self.covariance = Covariance(raters, self.personal * latitude)
@@ -106,8 +112,10 @@ class Residuals:
         left = self.covariance.solve(weighted - self.shared @ overlap)
         # Shrinkage leaves a little of the personal and the shared weights in the residuals.
         shrinkage = self.raters.among(self.personal, left) + RIDGE * overlap.T @ overlap
-        noise, robust = left.T @ left, (left.T * self.fit.misfit) @ left
-        score, freedom = left.T @ (self.weight[:, 0] * self.fit.value), self.raters.counts.sum() - len(inverse)
+        noise = left.T @ left
+        robust = (left.T * self.fit.misfit) @ left
+        score = left.T @ (self.weight[:, 0] * self.fit.value)
+        freedom = self.raters.counts.sum() - len(inverse)
         return Scores(score, weighted.T @ left, noise + shrinkage, robust + shrinkage, freedom)
 
 
@@ -126,13 +134,16 @@ def size_interval(weights: Array, covariance: Array, metric: Array, tail: float)
     wᵀMw is matched to a scaled noncentral χ² in mean and variance, and the bounds invert that distribution.
     """
     noise = metric @ covariance
-    observed, bias, wobble = weights @ metric @ weights, np.trace(noise), np.trace(noise @ noise)
+    observed = weights @ metric @ weights
+    bias = np.trace(noise)
+    wobble = np.trace(noise @ noise)
     if not wobble > 0:
         return 0.0, 0.0, 0.0
     signal = max(observed - bias, 0)
     along = weights @ noise @ metric @ weights / observed if observed else 0
     unit = (wobble + 2 * signal * along) / (bias + 2 * signal)
-    x, freedom = observed / unit, bias / unit
+    x = observed / unit
+    freedom = bias / unit
     if x > 1e4:
         low, high = (np.sqrt(signal) + sign * ndtri(tail) * np.sqrt(unit) for sign in (1, -1))
         return np.sqrt(signal), low, high

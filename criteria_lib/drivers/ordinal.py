@@ -45,12 +45,16 @@ def fit_ordinal(
         cuts = ndtri(np.cumsum(np.bincount(level, counts))[:-1] / counts.sum())
         flat = np.zeros(len(level))
         start = _measure(level, flat, flat + 1, cuts, np.full(groups.shape[1], 0.3))
-    now, variances = start, np.maximum(start.variances, 0.02)
+    now = start
+    variances = np.maximum(start.variances, 0.02)
     for _ in range(MAX_SWEEPS):
         weight = np.sqrt(counts * now.precision)
-        x, z = shared * weight[:, None], personal * weight[:, None] * np.sqrt(groups @ variances)
+        x = shared * weight[:, None]
+        z = personal * weight[:, None] * np.sqrt(groups @ variances)
         solved = Covariance(raters, z).solve(np.column_stack([x, z, weight * now.value]))
-        vx, vz, vy = solved[:, : x.shape[1]], solved[:, x.shape[1] : -1], solved[:, -1]
+        vx = solved[:, : x.shape[1]]
+        vz = solved[:, x.shape[1] : -1]
+        vy = solved[:, -1]
         gain = vx @ np.linalg.inv(x.T @ vx + RIDGE * np.eye(x.shape[1]))
         residual = vy - gain @ (x.T @ vy)
         leverage = np.einsum("ij,ij->i", vz, z) + np.einsum("ij,ij->i", gain, vx)
@@ -64,7 +68,8 @@ def fit_ordinal(
         expected = now.value - residual / weight / (1 - own)
         spread = np.sqrt(1 + own / (1 - own) / now.precision)
         cuts, stretch = _improve_thresholds(level, counts, expected, spread, now.thresholds)
-        before, now = now, _measure(level, expected * stretch, spread, cuts, variances)
+        before = now
+        now = _measure(level, expected * stretch, spread, cuts, variances)
         if np.average((now.expected - before.expected) ** 2, weights=counts * now.precision) < 1e-4:
             break
     # Twice the log likelihood ratio against raters who do not differ, taking the personal weights one at a time.
@@ -75,9 +80,11 @@ def fit_ordinal(
 def _edges(level: Array, expected: Array, spread: Array, thresholds: Array) -> tuple[Array, Array, Array, Array]:
     """Each rating's lower and upper threshold in standard units, and the density at each over the rating's chance."""
     cuts = np.r_[-1e4, thresholds, 1e4]
-    low, high = (cuts[level] - expected) / spread, (cuts[level + 1] - expected) / spread
+    low = (cuts[level] - expected) / spread
+    high = (cuts[level + 1] - expected) / spread
     # Mirrored into the lower tail, where the logarithm of the distribution function keeps its digits.
-    near, far = log_ndtr(np.minimum(high, -low)), log_ndtr(np.minimum(low, -high))
+    near = log_ndtr(np.minimum(high, -low))
+    far = log_ndtr(np.minimum(low, -high))
     log_chance = near + np.log1p(-np.exp(far - near)) + np.log(2 * np.pi) / 2
     return low, high, np.exp(-(low**2) / 2 - log_chance), np.exp(-(high**2) / 2 - log_chance)
 

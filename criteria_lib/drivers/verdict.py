@@ -8,16 +8,20 @@ import numpy as np
 import pandas as pd
 
 from ..arrays import one_thread
-from ..interactions.design import design_and_target
+from ..interactions.design import LINEAR, design_and_target
 from ..interactions.selection import TIE, Selector
-from ..pooled.features import Features
+from ..pooled.features import smooth_shapes
 from ..pooled.raters import Raters
 from ..ratings.ratings import Ratings
+from ..ratings.source import with_source
 from .evidence import Residuals, Scores, Shapes, size_interval
 from .ordinal import Measurements, fit_ordinal
 
-INTERACT, NO_EVIDENCE, TOO_LITTLE = "interact", "no evidence", "too little data"
-MIN_ROWS, MIN_VARYING = 30, 3
+INTERACT = "interact"
+NO_EVIDENCE = "no evidence"
+TOO_LITTLE = "too little data"
+MIN_ROWS = 30
+MIN_VARYING = 3
 OVERALL_BANDS = 13
 ADMIT = 0.1  # a pair with an adjusted p-value below this is held fixed while the others are tested
 MAX_ROUNDS = 6
@@ -30,26 +34,49 @@ MIN_INFORMATION = 0.25  # below this, the standard error of a product is over tw
 def find_interactions(
     ratings: Ratings, user: Hashable | None = None, *, level: float = 0.05, min_effect: float = 0.01, seed: int = 0
 ) -> pd.DataFrame:
-    """One row a pair: first, second, verdict, p_value, effect, low, high, and a note on what explains the verdict.
+    """Test each pair of criteria, after allowing for curves, the ends of the scale, raters and the other pairs.
 
-    `p_value` is adjusted for the number of pairs. `effect` is the root mean square, over the rows, of what the pair
-    adds to the expected overall rating, in points, with its 95% interval. "interact" needs a p-value below `level` and
-    an effect of at least `min_effect` of the scale's range. `seed` only draws the folds of the paper's rule.
+    Args:
+        ratings: The data.
+        user: Test only this user's rows, or None for all.
+        level: The chance of any false alarm among the pairs.
+        min_effect: The smallest effect that counts, as a share of the overall scale's range.
+        seed: Draws the folds of the paper's rule, which only the notes use.
+
+    Returns:
+        One row a pair, named in `first` and `second`. The `verdict` is "interact", "no evidence" or "too little data".
+        `p_value` is adjusted for the number of pairs. `effect` is the root mean square, over the rows, of what the pair
+        adds to the expected overall rating, in points, with a 95% interval from `low` to `high`. `note` says what
+        explains the verdict, and `source` names the data.
+
+    Example:
+        >>> import criteria_lib as cl
+        >>> ratings = cl.simulate_ratings(criteria=["food", "service", "value"], interaction=0.5)
+        >>> cl.find_interactions(ratings)[["first", "second", "verdict"]]
+             first   second      verdict
+        0     food  service     interact
+        1     food    value  no evidence
+        2  service    value  no evidence
     """
     if not (0 < level < 1 and 0 <= min_effect < 1):
         raise ValueError(f"level and min_effect are shares between 0 and 1, not {level!r} and {min_effect!r}.")
     ratings = ratings.of_user(user)
+    if ratings.frame.empty:
+        raise ValueError("These ratings have no rows.")
     with one_thread():
         study = _Study(ratings)
         rounds = study.test_pairs()
-        rows, fooled = [], study.papers_rule(seed) if study.shapes else set()
+        rows = []
+        fooled = study.papers_rule(seed) if study.shapes else set()
         for pair, names in enumerate(ratings.pairs):
             test = rounds[-1].get(pair)
             if test is None:
                 note = study.untestable.get(pair, "it cannot be told apart from other pairs or from the raters")
                 rows.append((*names, TOO_LITTLE, *[np.nan] * 4, note))
                 continue
-            effect, verdict, note = study.effect(pair, test), NO_EVIDENCE, ""
+            effect = study.effect(pair, test)
+            verdict = NO_EVIDENCE
+            note = ""
             if test.p_value < level and effect[0] >= min_effect * ratings.scales["overall"].span:
                 verdict = INTERACT
             elif test.p_value < level:
@@ -58,8 +85,7 @@ def find_interactions(
                 note = "the paper's rule sees one; " + study.explain(pair, rounds[0].get(pair, test), level)
             rows.append((*names, verdict, test.p_value, *effect, note))
     table = pd.DataFrame(rows, columns=["first", "second", "verdict", "p_value", "effect", "low", "high", "note"])
-    table.attrs["source"] = ratings.source
-    return table
+    return with_source(table, ratings.source)
 
 
 @dataclass(frozen=True)
@@ -74,35 +100,37 @@ class _Study:
     """One table's rows, merged, with the columns of the model in which no pair interacts."""
 
     def __init__(self, ratings: Ratings) -> None:
-        frame, (self.design, self.target) = ratings.frame, design_and_target(ratings)
+        frame = ratings.frame
+        (self.design, self.target) = design_and_target(ratings)
         level = np.unique(ratings.scales["overall"].band(frame["overall"], OVERALL_BANDS), return_inverse=True)[1]
         rater = ratings.rater_numbers()
         self.raters = Raters(rater, self.design.combination, level)
         self.raters.require_room(self.design.sizes.sum() + len(ratings.criteria) + WIGGLES)
-        self.level, self.level_values = (
-            level[self.raters.rows],
-            np.bincount(level, frame["overall"]) / np.bincount(level),
-        )
-        combination, counts = self.design.combination[self.raters.rows], self.raters.counts
+        self.level = level[self.raters.rows]
+        self.level_values = np.bincount(level, frame["overall"]) / np.bincount(level)
+        combination = self.design.combination[self.raters.rows]
+        counts = self.raters.counts
 
         self.piled = np.bincount(level)[[0, -1]].max() > PILE * len(level)
 
-        bands, x = self.design.bands[combination], self.design.values[combination, 1:]
+        bands = self.design.bands[combination]
+        x = self.design.values[combination, 1:]
         self.lines = x = x - np.average(x, axis=0, weights=counts)
         bows = x**2 - np.average(x**2, axis=0, weights=counts)
         self.curves = [np.eye(size)[band] for size, band in zip(self.design.sizes, bands.T, strict=True)]
         # Within a band of levels a criterion still varies, and so does its effect.
         grouped = [ratings.scales[name].band_width() > 1 for name in ratings.criteria]
         self.shared = np.hstack([*self.curves, 3 * x[:, grouped], 3 * bows[:, grouped]])
-        smooth = [shapes[band, 1:] for shapes, band in zip(Features.of(self.design).curves, bands.T, strict=True)]
+        smooth = [smooth_shapes(size)[band, 1:] for size, band in zip(self.design.sizes, bands.T, strict=True)]
         wiggles = np.hstack([shapes[:, : WIGGLES // len(smooth)] for shapes in smooth])
         kinds = [np.ones((len(x), 1)), x, x.mean(axis=1, keepdims=True), wiggles]
-        self.personal = np.hstack(kinds)[:, : None if rater.any() else 0]
+        self.personal = np.hstack(kinds) if rater.any() else np.empty((len(x), 0))
         self.groups = np.repeat(np.eye(len(kinds)), [kind.shape[1] for kind in kinds], axis=0)[: self.personal.shape[1]]
 
         named = dict(zip([*ratings.criteria, "overall"], [*bands.T, self.level], strict=True))
         varying = {name: counts.sum() - np.bincount(band, counts).max() for name, band in named.items()}
-        self.shapes, self.untestable = dict[int, Shapes](), dict[int, str]()
+        self.shapes = dict[int, Shapes]()
+        self.untestable = dict[int, str]()
         for pair, names in enumerate(ratings.pairs):
             still = min([*names, "overall"], key=varying.__getitem__)
             shapes = Shapes.of(self.design, pair, combination, counts)
@@ -117,10 +145,13 @@ class _Study:
 
     def test_pairs(self) -> list[dict[int, _Test]]:
         """Round by round, test every pair given those admitted so far, and admit the strongest of the rest."""
-        admitted, rounds, fit = list[int](), list[dict[int, _Test]](), None
+        admitted = list[int]()
+        rounds = list[dict[int, _Test]]()
+        fit = None
         while self.shapes and len(rounds) < MAX_ROUNDS:
             blocks = [self.shared, *(self.shapes[pair].columns for pair in admitted)]
-            ends, shared = np.cumsum([block.shape[1] for block in blocks]), np.hstack(blocks)
+            ends = np.cumsum([block.shape[1] for block in blocks])
+            shared = np.hstack(blocks)
             places = {pair: slice(*ends[k : k + 2]) for k, pair in enumerate(admitted)}
             fit = fit_ordinal(self.raters, self.level, shared, self.personal, self.groups, fit)
             residuals = Residuals(self.raters, fit, shared, ends[0], self.personal, self.groups)
@@ -134,7 +165,9 @@ class _Study:
 
     def _next_pairs(self, tests: dict[int, _Test]) -> list[int]:
         """The strongest pair, and others that are unlikely to be its echo. The rest wait for the next round."""
-        entering, taken, least = list[int](), set[int](), 0.0
+        entering = list[int]()
+        taken = set[int]()
+        least = 0.0
         for pair in sorted(tests, key=lambda pair: self._strength(pair, tests[pair])):
             # A pair leaks most into those that share a criterion with it.
             if tests[pair].p_value < ADMIT and taken.isdisjoint(self.design.pairs[pair]):
@@ -152,7 +185,8 @@ class _Study:
 
     def _test(self, pair: int, residuals: Residuals, without: slice = slice(0), bent: bool = True) -> _Test | None:
         shapes = self.shapes[pair]
-        scores, own = residuals.scores(np.hstack([shapes.columns, residuals.bends]), without), shapes.basis.shape[1]
+        scores = residuals.scores(np.hstack([shapes.columns, residuals.bends]), without)
+        own = shapes.basis.shape[1]
         if scores.information[0, 0] < MIN_INFORMATION:
             return None
         # With two criteria, a bent scale and their interaction are the same thing.
@@ -165,9 +199,12 @@ class _Study:
 
     def effect(self, pair: int, test: _Test) -> tuple[float, float, float]:
         """The effect in points, and its interval. A simple shape is measured more sharply, and bounds it from below."""
-        shapes, sizes = self.shapes[pair], []
+        shapes = self.shapes[pair]
+        sizes = []
         weights, covariance = test.scores.estimate(range(shapes.basis.shape[1]), test.bends)
-        slope = test.fit.slope(self.level_values, -(shapes.basis @ weights)[shapes.cell] / 2 * (test.p_value < ADMIT))
+        # An admitted pair is part of the fitted score, so the slope is read halfway back to the score without it.
+        shift = -(shapes.basis @ weights)[shapes.cell] / 2 if test.p_value < ADMIT else np.zeros(len(shapes.cell))
+        slope = test.fit.slope(self.level_values, shift)
         by_cell = np.bincount(shapes.cell, self.raters.counts * slope**2, len(shapes.basis)) / len(self.target)
         metric = (shapes.basis.T * by_cell) @ shapes.basis
         for size in shapes.sizes:
@@ -179,10 +216,10 @@ class _Study:
     def papers_rule(self, seed: int) -> set[int]:
         """The pairs whose model beats the linear one in the paper's cross-validation."""
         rows = np.random.default_rng(seed).permutation(len(self.target))
-        errors = (
-            Selector(self.design, self.target).tune(rows, range(len(self.design.pairs) + 1)).fold_errors.mean(axis=1)
-        )
-        return set(np.flatnonzero(errors[1:] < errors[0] - TIE))
+        pairs = [self.design.pair_model(pair) for pair in range(len(self.design.pairs))]
+        tuning = Selector(self.design, self.target).tune(rows, [LINEAR, *pairs])
+        linear_error, *pair_errors = tuning.fold_errors.mean(axis=1)
+        return {pair for pair, error in enumerate(pair_errors) if error < linear_error - TIE}
 
     def explain(self, pair: int, alone: _Test, level: float) -> str:
         """Allow for one thing after another, and name the first that makes the pair's evidence vanish."""
@@ -202,11 +239,15 @@ class _Study:
     @cached_property
     def _plainer_models(self) -> list[Residuals]:
         """Straight lines, then curves, then an ordinal scale, all blind to who rated."""
-        counts, y, nobody = self.raters.counts, self.level_values[self.level], (self.personal[:, :0], np.zeros((0, 0)))
-        models, root = [], np.sqrt(counts)
+        counts = self.raters.counts
+        y = self.level_values[self.level]
+        nobody = (self.personal[:, :0], np.zeros((0, 0)))
+        models = []
+        root = np.sqrt(counts)
         for shared in np.column_stack([np.ones(len(y)), self.lines]), self.shared:
             miss = y - shared @ np.linalg.lstsq(shared * root[:, None], y * root)[0]
-            noise, one = np.sqrt(np.average(miss**2, weights=counts)) + 1e-9, np.ones(len(y))
+            noise = np.sqrt(np.average(miss**2, weights=counts)) + 1e-9
+            one = np.ones(len(y))
             fit = Measurements(miss / noise, one, (miss / noise) ** 2, y - miss, one, y[:0], y[:0])
             models.append(Residuals(self.raters, fit, shared, shared.shape[1], *nobody))
         fit = fit_ordinal(self.raters, self.level, self.shared, *nobody)

@@ -1,4 +1,4 @@
-"""The seeded trial runner that both papers' experiments share, and paired intervals over trials."""
+"""The seeded trial runner that both papers' experiments share."""
 
 import os
 from collections.abc import Callable
@@ -6,40 +6,48 @@ from time import perf_counter
 from typing import Any, TypeVar
 
 import numpy as np
-import pandas as pd
 from joblib import Parallel, delayed, effective_n_jobs
-from scipy.special import stdtrit
 
 from ..arrays import one_thread
 from ..checks import require_count
 
 Result = TypeVar("Result")
-WORKER_START_SECONDS = 3.0
+Trial = Callable[[np.random.Generator], Result]
+
+WORTH_WORKERS_SECONDS = 6.0  # other processes take about 3 s to start, and on two cores then save half
+BATCHES_A_WORKER = 8  # enough to even out the load and to move the progress bar
 
 
-def run_trials(
-    trial: Callable[[np.random.Generator], Result], trials: int, seed: int, n_jobs: int, progress: bool = True
-) -> list[Result]:
+def run_trials(trial: Trial[Result], trials: int, seed: int, n_jobs: int, progress: bool = True) -> list[Result]:
     """The results of `trial` in order. Trial t draws from a stream set by (`seed`, t) alone, wherever it runs.
 
-    With `n_jobs=-1`, work that would end before other processes could start stays in this one.
+    With `n_jobs=-1`, work that would end before other processes could pay for their start stays in this one.
     """
     require_count("trials", trials)
     require_count("seed", seed, least=0)
-    workers, results, pace = effective_n_jobs(n_jobs), list[Result](), np.inf
+    workers = effective_n_jobs(n_jobs)
+    results: list[Result] = []
+    pace = np.inf  # the shortest time that a trial has taken
+
+    def stay_here() -> bool:
+        if workers == 1:
+            return True
+        if n_jobs != -1:
+            return False
+        if not results:
+            return True
+        # The first trial may have paid for loading compiled code, so it only decides whether to time a second.
+        ahead = 2 if len(results) == 1 else trials - len(results)
+        return pace * ahead < WORTH_WORKERS_SECONDS
+
     with _progress_bar(trials, progress) as bar, one_thread():
-        while len(results) < trials:
-            # The first trial may pay for loading compiled code, so it counts once and the pace is the best seen.
-            ahead = pace * (trials - len(results) if len(results) > 1 else 2)
-            short = not results or ahead < 2 * WORKER_START_SECONDS
-            if workers > 1 and not (n_jobs == -1 and short):
-                break
+        while len(results) < trials and stay_here():
             start = perf_counter()
             results.append(trial(np.random.default_rng([seed, len(results)])))
             pace = min(pace, perf_counter() - start)
             bar.update()
         if rest := range(len(results), trials):
-            size = max(1, len(rest) // (8 * workers))
+            size = max(1, len(rest) // (BATCHES_A_WORKER * workers))
             batches = (delayed(_batch)(trial, seed, rest[start : start + size]) for start in range(0, len(rest), size))
             for batch in Parallel(n_jobs, return_as="generator")(batches):
                 results += batch
@@ -47,7 +55,7 @@ def run_trials(
     return results
 
 
-def _batch(trial: Callable[[np.random.Generator], Result], seed: int, numbers: range) -> list[Result]:
+def _batch(trial: Trial[Result], seed: int, numbers: range) -> list[Result]:
     with one_thread():
         return [trial(np.random.default_rng([seed, number])) for number in numbers]
 
@@ -57,13 +65,3 @@ def _progress_bar(total: int, shown: bool) -> Any:
 
     hidden = not shown or bool(os.environ.get("TQDM_DISABLE"))  # tqdm's notebook bar overlooks its own variable
     return tqdm(total=total, unit="trial", leave=False, delay=0.5, disable=hidden)
-
-
-def mean_interval(values: pd.Series, overlap: float = 0) -> tuple[float, float, float]:
-    """The mean of one figure a trial, and its 95% t interval. Pass differences for a paired interval.
-
-    It covers the luck of the splits. To speak of new data too, give `overlap`, test rows over training rows, which
-    allows for the trials sharing their rows (Nadeau and Bengio's correction).
-    """
-    half = stdtrit(values.count() - 1, 0.975) * values.sem() * np.sqrt(1 + overlap * values.count())
-    return values.mean(), values.mean() - half, values.mean() + half

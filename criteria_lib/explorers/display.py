@@ -21,7 +21,20 @@ _NONE = object()
 
 
 def notice(text: str, colour: str = "#de8f05") -> str:
-    """Plain text in a box that reads in the light and the dark theme."""
+    """Plain text in a box that reads in the light and the dark theme.
+
+    Args:
+        text: What to say. It is never read as HTML or as mathematics.
+        colour: The box's, as #rrggbb.
+
+    Returns:
+        HTML, for `show`.
+
+    Example:
+        >>> from criteria_lib import explorers
+        >>> "1 &lt; 2" in explorers.notice("1 < 2")
+        True
+    """
     style = f"border-left: 4px solid {colour}; background: {colour}22; padding: 0.5em 0.8em; white-space: pre-wrap"
     return f'<div class="tex2jax_ignore mathjax_ignore" style="{style}">{escape(text)}</div>'
 
@@ -50,7 +63,18 @@ def output_of(shown: Shown, digits: int = 3) -> dict[str, Any]:
 
 
 def show(shown: Shown, digits: int = 3) -> None:
-    """Show a figure with its alt text, or a table with its data named."""
+    """Show a figure with its alt text, or a table with its data named, in a notebook.
+
+    Args:
+        shown: The axes of a figure, a DataFrame, a Series, or HTML.
+        digits: The decimals of a table's numbers.
+
+    Example:
+        >>> import criteria_lib as cl
+        >>> from criteria_lib import explorers
+        >>> explorers.show(cl.importance(cl.simulate_ratings()), digits=2)  # doctest: +ELLIPSIS
+        {...Data: made-up survey (simulated)...}
+    """
     output = output_of(shown, digits)
     display(output["data"], metadata=output["metadata"], raw=True)
 
@@ -61,10 +85,26 @@ def show_controls(box: widgets.Widget, about: str) -> None:
 
 
 class Explorer:
-    """Controls above a picture. `draw` gets each control's value by name, and a `ValueError` is shown as the reason."""
+    """Controls above a picture that follows them.
+
+    Args:
+        draw: Gets each control's value by name, and gives what `show` takes. A `ValueError` is shown as the reason.
+        controls: The widgets, by name.
+
+    Example:
+        >>> import criteria_lib as cl
+        >>> from criteria_lib import explorers
+        >>> import ipywidgets
+        >>> from criteria_lib import plots
+        >>> ratings = cl.simulate_ratings()
+        >>> columns = ipywidgets.Dropdown(options=ratings.criteria)
+        >>> explorer = explorers.Explorer(lambda column: plots.rating_counts(ratings, column), column=columns)
+    """
 
     def __init__(self, draw: Callable[..., Shown], **controls: widgets.Widget) -> None:
-        self.draw, self.controls, self.status = draw, controls, widgets.Label(layout={"width": "6em"})
+        self.draw = draw
+        self.controls = controls
+        self.status = widgets.Label(layout={"width": "6em"})
         self.handle: Any = None
         for name, control in controls.items():
             control.description = control.description or name.replace("_", " ")
@@ -112,7 +152,21 @@ def slider(options: Any, value: Any) -> widgets.SelectionSlider:
 
 
 def open_data(name: str) -> Ratings:
-    """The real data set if it is downloaded. If not, its simulated stand-in, under a banner that says so."""
+    """The real data set if it is downloaded. If not, its simulated stand-in, under a banner that says so.
+
+    Args:
+        name: "yow", "opentable", "itm" or "ml-100k".
+
+    Returns:
+        `Ratings`, whose `simulated` says which it is.
+
+    Example:
+        >>> from criteria_lib import explorers
+        >>> print("Opening"); topics = explorers.open_data("itm")  # doctest: +ELLIPSIS
+        Opening...
+        >>> topics.criteria
+        ['app', 'data', 'ease']
+    """
     ratings = load_dataset(name, or_simulated=True)
     if ratings.simulated:
         show(
@@ -126,8 +180,16 @@ def open_data(name: str) -> Ratings:
 
 
 def download_button() -> None:
-    """The data sets' terms, and a button that fetches them."""
-    button, log = widgets.Button(description="Download the data", button_style="primary"), widgets.Output()
+    """Show the data sets' terms, and a button that fetches them.
+
+
+    Example:
+        >>> from criteria_lib import explorers
+        >>> explorers.download_button()  # doctest: +ELLIPSIS
+        {...credit and terms...}
+    """
+    button = widgets.Button(description="Download the data", button_style="primary")
+    log = widgets.Output()
 
     def fetch(_: Any) -> None:
         log.clear_output()

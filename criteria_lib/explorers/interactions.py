@@ -14,11 +14,14 @@ from ..checks import unknown
 from ..data.simulate import simulate_ratings
 from ..drivers.verdict import find_interactions
 from ..experiments.part1.cells import interaction_surface
+from ..experiments.part1.summary import checked_trials
+from ..experiments.results import require_one_source
 from ..interactions.estimator import InteractionModel
 from ..interactions.selection import PENALTIES
 from ..interactions.surface import Surface
 from ..pooled.estimator import PooledModel
 from ..ratings.ratings import Ratings
+from ..ratings.source import source_of
 from .display import Explorer, choice, slider
 
 MOST_USERS = 2000  # a longer list stalls the browser
@@ -42,6 +45,20 @@ def _fit(model: Any, ratings: Ratings) -> Any:
 
 
 def explore_rescaling(ratings: Ratings) -> Explorer:
+    """Each column's ratings and each criterion's trend, as given or rescaled to 0-1.
+
+    Args:
+        ratings: The data.
+
+    Returns:
+        An `Explorer`. Make it the last line of a notebook's cell to show it.
+
+    Example:
+        >>> import criteria_lib as cl
+        >>> from criteria_lib import explorers
+        >>> explorer = explorers.explore_rescaling(cl.simulate_ratings())
+    """
+
     def draw(column: str, scale: bool) -> Axes:
         left, right = plots.panels(2, left=0.09)
         plots.rating_counts(ratings, column, scale, left)
@@ -51,13 +68,28 @@ def explore_rescaling(ratings: Ratings) -> Explorer:
 
 
 def explore_penalty(ratings: Ratings, user: Hashable | None = None) -> Explorer:
+    """The linear model's weights and its cross-validated error, as the penalty changes.
+
+    Args:
+        ratings: The data.
+        user: Who is shown first, or None for everyone.
+
+    Returns:
+        An `Explorer`. Make it the last line of a notebook's cell to show it.
+
+    Example:
+        >>> import criteria_lib as cl
+        >>> from criteria_lib import explorers
+        >>> explorer = explorers.explore_penalty(cl.simulate_ratings(), user=1)
+    """
+
     @cache
     def path(user: Hashable | None) -> pd.Series:
         return _fit(InteractionModel(ratings.scales, "linear", PENALTIES[1:]), ratings.of_user(user)).cv_rmse_["linear"]
 
     def draw(user: Hashable | None, penalty: float) -> Axes:
         left, right = plots.panels(2, left=0.14)
-        plots.penalty_path(path(user), penalty, ratings.source + f", user {user}" * (user is not None), right)
+        plots.penalty_path(path(user), penalty, ratings.of_user(user).source, right)
         model = _fit(InteractionModel(ratings.scales, "linear", penalty), ratings.of_user(user))
         return plots.weights(model.weights_, ratings.source, left)
 
@@ -66,20 +98,37 @@ def explore_penalty(ratings: Ratings, user: Hashable | None = None) -> Explorer:
 
 
 def explore_gains(trials: pd.DataFrame, user: Hashable | None = None) -> Explorer:
-    """From `compare_models`, with "linear" and "nonlinear" among the methods."""
+    """For one user at a time: which models were chosen, and what they gained over the linear one.
+
+    Args:
+        trials: From `compare_models`, with "linear" and "nonlinear" among the methods.
+        user: Who is shown first.
+
+    Returns:
+        An `Explorer`. Make it the last line of a notebook's cell to show it.
+
+    Example:
+        >>> import criteria_lib as cl
+        >>> from criteria_lib import explorers
+        >>> explorer = explorers.explore_gains(cl.compare_models(cl.simulate_ratings(500), trials=10))
+    """
+    trials = checked_trials(trials)
+    require_one_source(trials)
     if not {"linear", "nonlinear"} <= set(trials["method"].unique()):
         raise ValueError('This needs trials of the methods "linear" and "nonlinear".')
     places = trials.groupby("user").indices
 
     def draw(user: Hashable) -> Axes:
-        own, (left, right) = trials.iloc[places[user]], plots.panels(2, left=0.21)
-        own.attrs = {"source": trials.attrs["source"] + f", user {user}" * trials.attrs["per_user"]}
+        own = trials.iloc[places[user]]
+        (left, right) = plots.panels(2, left=0.21)
+        if own["per_user"].all():
+            own = own.assign(source=f"{source_of(own)}, user {user}")
         plots.selected_models(own[own["method"] == "nonlinear"], left)
         return plots.trial_gains(own, right)
 
     if user is not None and user not in places:
         raise unknown("user in these trials called", user, places)
-    options = [(f"{name} ({rows} rows)", name) for name, rows in trials.attrs["rows"].items()]
+    options = [(f"{name} ({rows} rows)", name) for name, rows in trials.groupby("user")["rows"].first().items()]
     return Explorer(draw, user=choice(options, options[0][1] if user is None else user))
 
 
@@ -90,17 +139,34 @@ def explore_surfaces(
     pair: tuple[str, str] | None = None,
     pooled: bool = False,
 ) -> Explorer:
-    """The paper's surfaces, averaged over up to 40 trials, or the pooled model's with their standard deviations."""
+    """Interaction surfaces for any user and pair, one or two at a time.
+
+    Args:
+        ratings: The data, with at least two criteria.
+        user: Who is shown first, or None for everyone.
+        beside: A second user to show beside the first.
+        pair: The two criteria shown first.
+        pooled: Start with the pooled model's surface and its doubt, not the paper's averaged over up to 40 trials.
+
+    Returns:
+        An `Explorer`. Make it the last line of a notebook's cell to show it.
+
+    Example:
+        >>> import criteria_lib as cl
+        >>> from criteria_lib import explorers
+        >>> explorer = explorers.explore_surfaces(cl.simulate_ratings(interaction=0.5), user=1, beside=2)
+    """
     if not ratings.pairs:
         raise ValueError("A surface needs two criteria.")
+    rows_of_user = ratings.frame["user"].value_counts() if "user" in ratings.frame else {}
     pooled_model = cache(lambda: _fit(PooledModel(ratings.scales), ratings))
 
     @cache
     def raw_surface(user: Hashable | None, pair: tuple[str, str], pooled: bool) -> Surface:
         if pooled:
             return replace(pooled_model().surface(pair, user), source=ratings.source)
-        own = ratings.of_user(user)
-        return interaction_surface(own, pair, user, trials=int(np.clip(100_000 // len(own.frame), 1, 40)))
+        rows = len(ratings.frame) if user is None else rows_of_user[user]
+        return interaction_surface(ratings, pair, user, trials=int(np.clip(100_000 // rows, 1, 40)))
 
     def draw(user: Hashable, beside: Hashable, pair: tuple[str, str], effect: str, view: str, model: bool) -> Axes:
         shown: list[Surface | str] = []
@@ -128,11 +194,20 @@ def explore_surfaces(
 
 
 def explore_worlds() -> Explorer:
-    """A simulated survey, judged by the paper's rule and by `find_interactions`."""
+    """A simulated survey, judged by the paper's rule and by `find_interactions`.
+
+    Returns:
+        An `Explorer`. Make it the last line of a notebook's cell to show it.
+
+    Example:
+        >>> from criteria_lib import explorers
+        >>> explorer = explorers.explore_worlds()
+    """
 
     def draw(sample: int, **settings: Any) -> Axes:
         world = simulate_ratings(**settings, seed=sample)
-        model, (left, right) = _fit(InteractionModel(world.scales), world), plots.panels(2, left=0.17, gap=0.7)
+        model = _fit(InteractionModel(world.scales), world)
+        (left, right) = plots.panels(2, left=0.17, gap=0.7)
         plots.cv_gains(model.cv_rmse_.min(), model.selected_, world.source, left)
         return plots.effects(find_interactions(world), right)
 

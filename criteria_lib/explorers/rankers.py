@@ -11,17 +11,19 @@ from matplotlib.axes import Axes
 from scipy.cluster.hierarchy import leaves_list, linkage
 
 from .. import plots
-from ..experiments.part2.protocol import score_rankers
-from ..experiments.part2.split import Ranker, Sizes, Split
+from ..experiments.part2.rankers import Ranker
+from ..experiments.part2.split import Sizes, Split
 from ..jrank.estimators import JRank
 from ..jrank.kernels import KERNELS, PAPER_KERNELS, kernel
-from ..jrank.rating_table import Table
+from ..jrank.rating_table import RatingTable
 from ..plots.style import html_table
 from ..ratings.ratings import Ratings
+from ..ratings.source import with_source
 from ..recommender.estimator import KernelRecommender
 from .display import Explorer, choice, notice, slider
 
-LISTED_ITEMS, PICTURED_ITEMS = 300, 60
+LISTED_ITEMS = 300
+PICTURED_ITEMS = 60
 SPLITS = 4
 
 
@@ -33,8 +35,25 @@ def _titles(ratings: Ratings) -> pd.Series:
 
 
 def explore_steps(model: JRank, frame: pd.DataFrame, epochs: int = 4) -> Explorer:
-    """`model` learning a small table of user, item and overall, row by row, with the levels 1, 2, 3, ..."""
-    pairs, truth = frame[["user", "item"]], frame["overall"].to_numpy()
+    """JRank learning a small table, one rating at a time.
+
+    Args:
+        model: A `JRank` with the levels 1, 2, 3 and so on. Only its settings are used.
+        frame: A few rows of user, item and overall.
+        epochs: The number of passes over them.
+
+    Returns:
+        An `Explorer`. Make it the last line of a notebook's cell to show it.
+
+    Example:
+        >>> import criteria_lib as cl
+        >>> from criteria_lib import explorers
+        >>> import pandas as pd
+        >>> frame = pd.DataFrame({"user": ["Ann", "Bo"], "item": ["Duel", "Duel"], "overall": [1, 3]})
+        >>> explorer = explorers.explore_steps(cl.JRank("identity", "identity", levels=[1, 2, 3]), frame)
+    """
+    pairs = frame[["user", "item"]]
+    truth = frame["overall"].to_numpy()
     names = [f"{user}, {item}" for user, item in pairs.to_numpy()]
     table = frame.pivot(index="user", columns="item", values="overall")
 
@@ -54,8 +73,10 @@ def explore_steps(model: JRank, frame: pd.DataFrame, epochs: int = 4) -> Explore
         return states
 
     def draw(step: int, rule: str) -> Axes:
-        states, row = history(1.0 if rule == "margin 1" else None), (step - 1) % len(frame)
-        (alpha, cuts, scores), (earlier, _, before) = states[step], states[max(step - 1, 0)]
+        states = history(1.0 if rule == "margin 1" else None)
+        row = (step - 1) % len(frame)
+        (alpha, cuts, scores) = states[step]
+        (earlier, _, before) = states[max(step - 1, 0)]
         user, item = pairs.iloc[row]
         change = alpha.loc[user, item] - earlier.loc[user, item]
         event = f"Step {step}: {user} gives {item} a {truth[row]:g}\n" + (
@@ -80,11 +101,26 @@ def explore_steps(model: JRank, frame: pd.DataFrame, epochs: int = 4) -> Explore
 
 
 def explore_kernels(ratings: Ratings) -> Explorer:
-    """Each item kernel among the most rated items, as a picture and as one item's nearest neighbours."""
-    titles, table = _titles(ratings)[:LISTED_ITEMS], Table.from_ratings(ratings)
+    """Each item kernel as a picture, and as one item's nearest neighbours.
+
+    Args:
+        ratings: The data, with users and items.
+
+    Returns:
+        An `Explorer`. Make it the last line of a notebook's cell to show it.
+
+    Example:
+        >>> import criteria_lib as cl
+        >>> from criteria_lib import explorers
+        >>> explorer = explorers.explore_kernels(cl.load_dataset("itm", or_simulated=True))
+    """
+    titles = _titles(ratings)[:LISTED_ITEMS]
+    table = RatingTable.from_ratings(ratings)
     listed = table.items.get_indexer(titles.index)
     order = np.r_[listed, np.setdiff1d(np.arange(len(table.items)), listed)]
-    seen, features = table.matrix().T[order], None if table.item_features is None else table.item_features[order]
+    seen = table.matrix(np.arange(len(table.users)), order).T
+    features = table.item_attributes.features
+    features = None if features is None else features[order]
     grams = {name: kernel(name, seen, features, slice(len(listed))) for name in KERNELS}
     # One order for every picture, with items that correlate side by side.
     pictured = leaves_list(linkage(grams["correlation"][:PICTURED_ITEMS], "ward")) if len(listed) > 1 else [0]
@@ -105,16 +141,30 @@ def explore_kernels(ratings: Ratings) -> Explorer:
 
 
 def explore_rankers(ratings: Ratings) -> Explorer:
-    """JRank refitted on four splits at every change, beside two baselines on the same splits."""
-    table = Table.from_ratings(ratings)
+    """JRank refitted on four splits at every change, beside two baselines on the same splits.
+
+    Args:
+        ratings: The data, with users and items.
+
+    Returns:
+        An `Explorer`. Make it the last line of a notebook's cell to show it.
+
+    Example:
+        >>> import criteria_lib as cl
+        >>> from criteria_lib import explorers
+        >>> explorer = explorers.explore_rankers(cl.load_dataset("itm", or_simulated=True))
+    """
+    table = RatingTable.from_ratings(ratings)
     splits = [Split(table, Sizes.for_table(table), seed) for seed in range(SPLITS)]
-    baselines = [row for split in splits for row in score_rankers(split, [Ranker("Pearson"), Ranker("user mean")])]
+    baselines = [
+        split.result(Ranker(method)) | {"trial": split.seed} for split in splits for method in ("Pearson", "user mean")
+    ]
 
     def draw(epochs: int, margin: float, **ticked: bool) -> Axes:
         users, items = ([name for name in PAPER_KERNELS if ticked[f"{side}_{name}"]] for side in ("user", "item"))
         ranker = Ranker("JRank", users, items, epochs, margin or None)
-        trials = pd.DataFrame([row for split in splits for row in score_rankers(split, [ranker])] + baselines)
-        trials.attrs["source"] = ratings.source
+        rows = [split.result(ranker) | {"trial": split.seed} for split in splits]
+        trials = with_source(pd.DataFrame(rows + baselines), ratings.source)
         axes = plots.panels(3, 3.2, left=0.1, gap=0.12)
         axes[0].get_gridspec().update(bottom=0.3)
         return plots.ranker_errors(trials, axes)
@@ -129,20 +179,31 @@ def explore_rankers(ratings: Ratings) -> Explorer:
 
 
 def explore_recommendations(ratings: Ratings, model: KernelRecommender | None = None) -> Explorer:
-    """Search, rate, and see a new user's recommendations with their reasons. Nothing is refitted."""
-    titles, frame, scale = _titles(ratings), ratings.frame, ratings.scales["overall"]
+    """Search, rate, and see a new user's recommendations with their reasons.
+
+    Args:
+        ratings: The data, with users and items.
+        model: A `KernelRecommender` fitted to it. By default one is fitted here.
+
+    Returns:
+        An `Explorer`. Make it the last line of a notebook's cell to show it.
+
+    Example:
+        >>> import criteria_lib as cl
+        >>> from criteria_lib import explorers
+        >>> explorer = explorers.explore_recommendations(cl.load_dataset("itm", or_simulated=True))
+    """
+    titles = _titles(ratings)
+    frame = ratings.frame
+    scale = ratings.scales["overall"]
     if model is None:
         model = KernelRecommender(levels=scale.levels, item_attributes=ratings.item_attributes)
         model.fit(frame, scale.snap(frame["overall"]))
     newest = max(model.table_.users)
-    me, mine = (
-        (f"{newest} and you" if isinstance(newest, str) else newest + 1),
-        dict[Hashable, float]({titles.index[0]: scale.high}),
-    )
-    search, item = (
-        widgets.Text(placeholder="part of a title"),
-        choice(list(zip(titles, titles.index, strict=True))[:50]),
-    )
+    me = f"{newest} and you" if isinstance(newest, str) else newest + 1
+    mine = dict[Hashable, float]({titles.index[0]: scale.high})
+    search = widgets.Text(placeholder="part of a title")
+    item = choice(list(zip(titles, titles.index, strict=True))[:50])
     rating = choice(
         [("not rated", np.inf), *zip(scale.band_names(len(scale.levels)), scale.levels, strict=True)], scale.high
     )
@@ -170,7 +231,7 @@ def explore_recommendations(ratings: Ratings, model: KernelRecommender | None = 
         strangers = model.decision_function(pd.DataFrame({"user": me, "item": best["item"]}))
         columns = {"item": best["item"].map(titles), "for you": best["score"], "for a stranger": strangers}
         table = pd.DataFrame(columns | {"raised most by your ratings of": reasons}).dropna()
-        table.attrs["source"] = ratings.source
+        table = with_source(table, ratings.source)
         rated = "; ".join(f"{titles[own]}: {value:g}" for own, value in mine.items()) or "nothing yet"
         return notice(
             "No title holds that text. " * (item.value is None) + f"You rated {rated}.", "#0173b2"

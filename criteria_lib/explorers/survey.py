@@ -15,8 +15,8 @@ from ..reading.files import Source, cell_text, read_columns
 from ..reading.proposals import Proposal, propose
 from ..reading.reader import read_ratings
 from ..reading.values import typed_scale
-from ..report.analysis import make_report
 from ..report.page import data_url
+from ..report.report import make_report
 from .display import explain, notice, show_controls
 
 NONE = "(none)"
@@ -25,12 +25,23 @@ WIDE = {"description_width": "8em"}
 
 
 class SurveyForm:
-    """Choose a file, its columns and its scales, and get the report. `ratings` holds the table last analysed."""
+    """Choose a file, its columns and its scales, and get the report. Make it the last line of a notebook's cell.
+
+    Attributes:
+        ratings: The table that was last analysed, or None.
+
+    Example:
+        >>> from criteria_lib import explorers
+        >>> form = explorers.SurveyForm()
+        >>> form.ratings is None
+        True
+    """
 
     def __init__(self) -> None:
         self.ratings: Ratings | None = None
         self.source: Source | Ratings | None = None
-        self.table, self.source_code = pd.DataFrame(), ""
+        self.table = pd.DataFrame()
+        self.source_code = ""
         examples = [
             NONE,
             "a simulated survey",
@@ -45,7 +56,9 @@ class SurveyForm:
         self.criteria = widgets.SelectMultiple(description="criteria", rows=7, style=WIDE)
         self.scales: dict[str, tuple[widgets.Text, widgets.Text]] = {}
         self.proposed: dict[str, tuple[str, str]] = {}
-        self.scale_rows, self.message, self.result = widgets.VBox(), widgets.HTML(), widgets.HTML()
+        self.scale_rows = widgets.VBox()
+        self.message = widgets.HTML()
+        self.result = widgets.HTML()
         self.button = widgets.Button(description="Make the report", button_style="primary")
 
         self.upload.observe(self._guarded(self._open_upload), "value")
@@ -78,7 +91,8 @@ class SurveyForm:
 
     def _guarded(self, action: Callable[[], None]) -> Callable[[Any], None]:
         def run(_: Any) -> None:
-            self.message.value, self.result.value = notice("Working…", "#0173b2"), ""
+            self.message.value = notice("Working…", "#0173b2")
+            self.result.value = ""
             try:
                 action()
                 self.message.value = notice(self._state(), "#0173b2")
@@ -102,9 +116,11 @@ class SurveyForm:
         if (name := self.example.value) == NONE:
             return
         if name in ORIGINS:
-            origin, code = load_dataset(name), f"cl.load_dataset({name!r})"
+            origin = load_dataset(name)
+            code = f"cl.load_dataset({name!r})"
         else:
-            origin, code = simulate_ratings(1500, rater_differences=0.5, interaction=0.4), MADE_UP
+            origin = simulate_ratings(1500, rater_differences=0.5, interaction=0.4)
+            code = MADE_UP
         self._open(origin, code)
         for role, control in self.roles.items():
             control.value = role if role in origin.frame else NONE
@@ -113,12 +129,11 @@ class SurveyForm:
     def _open(self, source: Source | Ratings, code: str) -> None:
         """Choices that still fit are kept, so a mended file can be uploaded again."""
         self.table = read_columns(source.frame if isinstance(source, Ratings) else source)
-        self.source, self.source_code = source, code
-        columns, chosen, picked = (
-            list(self.table),
-            {role: c.value for role, c in self.roles.items()},
-            self.criteria.value,
-        )
+        self.source = source
+        self.source_code = code
+        columns = list(self.table)
+        chosen = {role: c.value for role, c in self.roles.items()}
+        picked = self.criteria.value
         self.criteria.options = columns
         for role, control in self.roles.items():
             control.options = [NONE, *columns]
@@ -132,7 +147,8 @@ class SurveyForm:
         ]
 
     def _offer_scales(self) -> None:
-        rated, rows = self._rated(), []
+        rated = self._rated()
+        rows = []
         for name, proposal in propose(self.table[rated], rated[-1]).items() if rated else ():
             boxes = self.scales.setdefault(
                 name, (widgets.Text(description="scale"), widgets.Text(description="no answer"))
@@ -141,7 +157,8 @@ class SurveyForm:
             for box, before, now, width in zip(
                 boxes, self.proposed.get(name, ("", "")), offered, ("38%", "20%"), strict=True
             ):
-                box.value, box.layout.width = now if box.value == before else box.value, width  # typed text stays
+                box.value = now if box.value == before else box.value
+                box.layout.width = width  # typed text stays
             self.proposed[name] = offered
             found = ", ".join(
                 f"{cell_text(cell) or 'blank'} ({count}×)" for cell, count in proposal.found[:12].sort_index().items()

@@ -1,4 +1,10 @@
-"""Rows as occupied combinations of criteria. Every model here depends on a row through its combination alone."""
+"""The paper's features and models.
+
+    Equation 1, linear:    P = bias + Σᵢ wᵢvᵢ
+    Equation 2, one pair:  P = bias + Σᵢ wᵢvᵢ + c(v_a, v_b), with one weight c for each cell of the pair
+
+Every model depends on a row only through its combination of criteria, so features are kept once for each combination.
+"""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -13,17 +19,31 @@ from ..checks import unknown
 from ..ratings.ratings import Ratings
 from ..ratings.scale import MAX_BANDS, Scale
 
-LINEAR, ALL_PAIRS = "linear", "all pairs"
+LARGEST_KEY = 2**62  # safely within a 64-bit integer
+
+
+@dataclass(frozen=True)
+class Model:
+    """The linear terms, plus the cells of these `pairs`, which are numbered as in `Design.pairs`."""
+
+    name: str
+    pairs: range
+
+
+LINEAR = Model("linear", range(0))
 
 
 def combine(columns: list[Array]) -> tuple[Array, Array]:
     """Each row's combination of values, numbered as they appear, and one row that has each combination."""
-    key, size = np.zeros(len(columns[0]), dtype=np.int64), 1
+    key = np.zeros(len(columns[0]), dtype=np.int64)
+    possible_keys = 1
     for column in columns:
         codes, different = pd.factorize(column)
-        if size * len(different) >= 2**62:
-            key, size = pd.factorize(key)[0], len(key)
-        key, size = key * len(different) + codes, size * len(different)
+        if possible_keys * len(different) >= LARGEST_KEY:
+            key = pd.factorize(key)[0]
+            possible_keys = len(key)
+        key = key * len(different) + codes
+        possible_keys *= len(different)
     combination, different = pd.factorize(key)
     example = np.empty(len(different), dtype=np.int64)
     example[combination] = np.arange(len(key))
@@ -32,82 +52,98 @@ def combine(columns: list[Array]) -> tuple[Array, Array]:
 
 @dataclass(frozen=True)
 class Design:
-    """The paper's features for each occupied combination.
-
-    The columns are the bias, one for each criterion, then the cells of each pair in turn. Models are numbered from the
-    simplest: linear, each pair, all pairs.
-    """
+    """The design matrix X, in short form. Its columns are the bias, each criterion, then each pair's cells in turn."""
 
     criteria: list[str]
-    values: Array  # a 1, then each rescaled criterion
-    bands: Array  # each criterion's level, or band of levels
-    sizes: Array  # how many bands each criterion has
-    combination: Array  # for each row
+    values: Array  # (combinations, 1 + criteria): a 1, then each rescaled criterion
+    bands: Array  # (combinations, criteria): each criterion's level, or band of levels
+    sizes: Array  # (criteria,): how many bands each has
+    combination: Array  # (rows,)
 
     @classmethod
     def of(cls, table: Mapping[str, Array], scales: Mapping[str, Scale], most: int = MAX_BANDS) -> "Design":
+        """From a column of ratings for each criterion. A scale of over `most` levels is grouped in pair cells."""
         criteria = [name for name in scales if name != "overall"]
         if not criteria:
             raise ValueError("This needs at least one criterion, and these ratings have none.")
-        columns = [np.asarray(table[name]) for name in criteria]
-        combination, example = combine(columns)
-        given = [(scales[name], column[example]) for name, column in zip(criteria, columns, strict=True)]
-        values = np.column_stack([np.ones(len(example)), *(scale.rescale(x) for scale, x in given)])
-        bands = np.column_stack([scale.band(x, most) for scale, x in given])
-        sizes = np.array([(len(scale.levels) - 1) // scale.band_width(most) + 1 for scale, _ in given])
+        columns = {name: np.asarray(table[name]) for name in criteria}
+        combination, example = combine(list(columns.values()))
+        rescaled = [scales[name].rescale(columns[name][example]) for name in criteria]
+        values = np.column_stack([np.ones(len(example)), *rescaled])
+        bands = np.column_stack([scales[name].band(columns[name][example], most) for name in criteria])
+        sizes = np.array([scales[name].band_count(most) for name in criteria])
         return cls(criteria, values, bands, sizes, combination)
+
+    @property
+    def linear_columns(self) -> int:
+        return 1 + len(self.criteria)
 
     @cached_property
     def pairs(self) -> Array:
+        """(pairs, 2): the two criteria of each pair."""
         return np.array(list(combinations(range(len(self.criteria)), 2)), dtype=np.int64).reshape(-1, 2)
 
     @cached_property
     def starts(self) -> Array:
         """The first column of each pair's cells, then the number of columns."""
-        return np.cumsum([self.values.shape[1], *self.sizes[self.pairs].prod(axis=1)])
+        cells = self.sizes[self.pairs].prod(axis=1)
+        return np.cumsum([self.linear_columns, *cells])
 
     @cached_property
-    def models(self) -> list[str]:
-        names = [f"{self.criteria[a]} x {self.criteria[b]}" for a, b in self.pairs]
-        return [LINEAR, *names, *[ALL_PAIRS] * (len(names) > 1)]
+    def models(self) -> list[Model]:
+        """The paper's candidates, simplest first: linear, each pair, all pairs."""
+        models = [LINEAR, *map(self.pair_model, range(len(self.pairs)))]
+        if len(self.pairs) > 1:
+            models.append(Model("all pairs", range(len(self.pairs))))
+        return models
 
     @cached_property
     def prior(self) -> Array:
-        """w₀: no bias, equal weights, no interaction."""
+        """w₀ (columns,): no bias, equal weights, no interaction."""
         weights = np.zeros(self.starts[-1])
-        weights[1 : self.values.shape[1]] = 1 / len(self.criteria)
+        weights[1 : self.linear_columns] = 1 / len(self.criteria)
         return weights
 
-    def model_number(self, model: str | Sequence[str]) -> int:
-        """The place in `models` of a model's name, or of a pair of criteria in either order."""
-        if isinstance(model, str):
-            if model not in self.models:
-                raise unknown("model", model, self.models)
-            return self.models.index(model)
-        for name in model:
+    def pair_model(self, pair: int) -> Model:
+        a, b = self.pairs[pair]
+        return Model(f"{self.criteria[a]} x {self.criteria[b]}", range(pair, pair + 1))
+
+    def pair_number(self, names: Sequence[str]) -> int:
+        """The number of a pair of criteria, named in either order."""
+        for name in names:
             if name not in self.criteria:
                 raise unknown("criterion", name, self.criteria)
-        if len(set(model)) != 2:
-            raise ValueError(f"A pair is two different criteria, not {model!r}.")
-        return 1 + self.pairs.tolist().index(sorted(map(self.criteria.index, model)))
+        if len(names) != 2 or len(set(names)) != 2:
+            raise ValueError(f"A pair is two different criteria, not {names!r}.")
+        return self.pairs.tolist().index(sorted(map(self.criteria.index, names)))
 
-    def pairs_of(self, model: int) -> Array:
-        """The numbers of the pairs whose cells a model has."""
-        every = np.arange(len(self.pairs))
-        return every if model > len(every) else every[max(model - 1, 0) : model]
+    def find_model(self, wanted: str | Sequence[str]) -> Model:
+        """The model with this name, or for this pair of criteria."""
+        if not isinstance(wanted, str):
+            return self.pair_model(self.pair_number(wanted))
+        by_name = {model.name: model for model in self.models}
+        if wanted not in by_name:
+            raise unknown("model", wanted, by_name)
+        return by_name[wanted]
+
+    def cell_columns(self, model: Model) -> slice:
+        """The columns that a model has besides the linear ones."""
+        return slice(self.starts[model.pairs.start], self.starts[model.pairs.stop])
 
     def cells(self, pair: int) -> Array:
-        """Each combination's cell within a pair, row by row."""
+        """(combinations,): the cell of a pair that each falls in, counted row by row."""
         a, b = self.pairs[pair]
         return self.bands[:, a] * self.sizes[b] + self.bands[:, b]
 
-    def predict(self, weights: Array, model: int = 0) -> Array:
-        """The rescaled prediction for each combination."""
-        prediction = self.values @ weights[: self.values.shape[1]]
-        for pair in self.pairs_of(model):
+    def predict(self, weights: Array, model: Model = LINEAR) -> Array:
+        """Xw (combinations,), on the 0-1 scale, from `weights` (columns,)."""
+        prediction = self.values @ weights[: self.linear_columns]
+        for pair in model.pairs:
             prediction += weights[self.starts[pair] + self.cells(pair)]
         return prediction
 
 
 def design_and_target(ratings: Ratings) -> tuple[Design, Array]:
-    return Design.of(ratings.frame, ratings.scales), ratings.scales["overall"].rescale(ratings.frame["overall"])
+    """X, and y (rows,): the rescaled overall ratings."""
+    target = ratings.scales["overall"].rescale(ratings.frame["overall"])
+    return Design.of(ratings.frame, ratings.scales), target

@@ -1,47 +1,80 @@
-"""From an estimator's X and y to a design and a target."""
+"""From an estimator's X and y, as people rated, to a design and a target."""
 
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from sklearn.base import BaseEstimator, RegressorMixin
+from sklearn.metrics import r2_score
 
 from ..arrays import Array
-from ..checks import unknown
+from ..checks import require_matching_rows, unknown
 from ..ratings.scale import MAX_BANDS, Scale, ScaleSpec, declared_scale
 from ..reading.reader import ROLES
-from ..reading.values import checked_scale, parse_cells
+from ..reading.values import checked_scale, parse_cells, require_within_ends
 from .design import Design
 
 
-def _column(cells: pd.Series, scale: Scale) -> tuple[Array, Scale]:
-    # Labelled scales take their words, or the numbers that `Ratings.frame` holds for them.
+class CriteriaRegressor(RegressorMixin, BaseEstimator):
+    """What the estimators on criteria share: how they read X and y, and how they are scored."""
+
+    scale: ScaleSpec
+
+    def score(self, X: pd.DataFrame, y: Any, sample_weight: Any = None) -> float:
+        """How much of the variation in the overall ratings the predictions explain.
+
+        Args:
+            X: As for `predict`.
+            y: The true overall ratings. Words count as 1, 2, 3 and so on, as they do in predictions.
+            sample_weight: A weight for each row, or None.
+
+        Returns:
+            R²: 1 for perfect predictions, and 0 for always predicting the mean.
+        """
+        require_matching_rows(X, y)
+        predicted = self.predict(X)
+        truth = _within_ends(_overall_cells(X, y), self.scales_["overall"])
+        return float(r2_score(truth, predicted, sample_weight=sample_weight))
+
+    def _read_training_rows(self, X: pd.DataFrame, y: Any, most: int = MAX_BANDS) -> tuple[Design, Array]:
+        """The design and the rescaled overall ratings. It also sets `scales_`."""
+        if not isinstance(X, pd.DataFrame) or "overall" in X or not X.columns.is_unique:
+            raise ValueError("X must be a DataFrame with one column a criterion, and without the overall rating.")
+        require_matching_rows(X, y)
+        columns = {name: cells for name, cells in X.items() if name not in ROLES}
+        scales = {name: declared_scale(self.scale, name) for name in columns}
+        columns["overall"] = _overall_cells(X, y)
+        scales["overall"] = declared_scale(self.scale, "overall", getattr(y, "name", "overall"))
+        values = {name: _numbers(cells, scales[name]) for name, cells in columns.items()}
+        self.scales_ = {name: checked_scale(columns[name], values[name], scales[name]) for name in columns}
+        return Design.of(values, self.scales_, most), scales["overall"].rescale(values["overall"])
+
+    def _read_new_rows(self, X: pd.DataFrame, most: int = MAX_BANDS) -> Design:
+        """The design of rows to predict. Their values may lie between levels, as a mean or a forecast does."""
+        if not isinstance(X, pd.DataFrame) or not X.columns.is_unique:
+            raise ValueError("X must be a DataFrame with one column a criterion.")
+        criteria = [name for name in self.scales_ if name != "overall"]
+        for name in criteria:
+            if name not in X:
+                raise unknown("column", name, X.columns)
+        values = {name: _within_ends(X[name], self.scales_[name]) for name in criteria}
+        return Design.of(values, self.scales_, most)
+
+
+def _overall_cells(X: pd.DataFrame, y: Any) -> pd.Series:
+    return pd.Series(np.asarray(y), X.index, name="overall")
+
+
+def _numbers(cells: pd.Series, scale: Scale) -> Array:
+    # A scale of words takes its words, or the numbers that `Ratings.frame` holds for them.
     numeric = pd.api.types.is_numeric_dtype(cells)
     values = cells.to_numpy(float, na_value=np.nan) if numeric else parse_cells(cells, scale)
     if lacking := np.isnan(values).sum():
         raise ValueError(f"{cells.name!r} lacks {lacking} rating(s). read_ratings keeps the complete rows.")
-    return values, checked_scale(cells, values, scale)
+    return values
 
 
-def _training_rows(
-    X: pd.DataFrame, y: Any, scale: ScaleSpec, most: int = MAX_BANDS
-) -> tuple[Design, Array, dict[str, Scale]]:
-    """The design, the rescaled overall ratings, and the scales."""
-    if not isinstance(X, pd.DataFrame) or "overall" in X or not X.columns.is_unique:
-        raise ValueError("X must be a DataFrame with one column a criterion, and without the overall rating.")
-    if np.ndim(y) != 1 or len(X) != len(y) or not len(X):
-        raise ValueError(f"X has {len(X)} rows and y has the shape {np.shape(y)}. They need the same rows, and some.")
-    values, scales = {}, {}
-    for name, cells in X.items():
-        if name not in ROLES:
-            values[name], scales[name] = _column(cells, declared_scale(scale, name))
-    overall = declared_scale(scale, "overall", getattr(y, "name", "overall"))
-    target, scales["overall"] = _column(pd.Series(np.asarray(y), X.index, name="overall"), overall)
-    return Design.of(values, scales, most), overall.rescale(target), scales
-
-
-def _design(X: pd.DataFrame, scales: dict[str, Scale], most: int = MAX_BANDS) -> Design:
-    criteria = [name for name in scales if name != "overall"]
-    for name in criteria:
-        if name not in getattr(X, "columns", ()):
-            raise unknown("column", name, getattr(X, "columns", ()))
-    return Design.of({name: _column(X[name], scales[name])[0] for name in criteria}, scales, most)
+def _within_ends(cells: pd.Series, scale: Scale) -> Array:
+    values = _numbers(cells, scale)
+    require_within_ends(cells, values, scale)
+    return values

@@ -1,169 +1,171 @@
-"""The paper's procedure on arrays: ridge toward the prior, tuned and chosen by cross-validation."""
+"""The paper's procedure: ridge toward the prior, with the penalty and the model chosen by cross-validation."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
+from typing import TYPE_CHECKING
 
 import numpy as np
-from scipy.linalg import lapack
 
 from ..arrays import Array
 from ..checks import require_count
-from .design import Design
+from .design import LINEAR, Design, Model
+
+# The compiled modules are imported where they are used, because loading numba takes a second.
+if TYPE_CHECKING:
+    from .all_pairs_errors import AllPairs
+    from .fold_sums import Tally
 
 SMALLEST_PENALTY = 1e-6  # stands for 0, where the system is singular
-PENALTIES = np.r_[SMALLEST_PENALTY, np.logspace(-2, 4, 37)]
-FOLDS = 10
+PENALTIES = np.r_[SMALLEST_PENALTY, np.logspace(-2, 4, 37)]  # six steps a decade; this path reproduces the paper
+FOLDS = 10  # as in the paper
 REFINING_STEPS = np.array([-0.8, -0.6, -0.4, -0.2, 0.2, 0.4, 0.6, 0.8])  # from the best penalty toward its neighbours
-TIE = 1e-7
-GUARD = 2.0
-MAX_COLUMNS = 5000
+TIE = 1e-7  # errors this close are equal, so that rounding never picks a model
+GUARD = 2.0  # standard errors: luck gives so large a lead about one time in twenty-five
+MAX_COLUMNS = 5000  # each fold's XᵀX then takes 200 MB
+
+Scorer = Callable[[Array], Array]  # from (penalties,) to each fold's summed squared error, (folds, penalties)
 
 
 @dataclass(frozen=True)
 class Tuning:
-    """For each model tried: its number, its best penalty, its folds' RMSEs there, and its mean RMSE along the path."""
+    """What cross-validation found for each model tried. The models run from the simplest."""
 
-    models: Sequence[int]
-    penalties: Array
-    fold_errors: Array
-    paths: Array
+    models: Sequence[Model]
+    penalties: Array  # (models,): the best for each
+    fold_errors: Array  # (models, folds): RMSE at that penalty
+    paths: Array  # (models, penalties): mean RMSE over the folds
 
-    def choose(self, guard: float = 0) -> int:
-        """The place of the model with the lowest error, simplest first among ties.
+    def penalty(self, model: Model) -> float:
+        return float(self.penalties[self.models.index(model)])
 
-        With a `guard`, the first model stays unless the winner leads it by that many standard errors over the folds.
-        """
+    def best(self) -> Model:
+        """The paper's choice: the lowest mean RMSE, and the simplest model among ties."""
         errors = self.fold_errors.mean(axis=1)
-        best = int(np.argmax(errors <= errors.min() + TIE))
-        if guard:
-            lead = self.fold_errors[0] - self.fold_errors[best]
-            return best if lead.mean() > guard * lead.std(ddof=1) / np.sqrt(len(lead)) else 0
-        return best
+        tied_for_lowest = errors <= errors.min() + TIE
+        return self.models[int(np.argmax(tied_for_lowest))]
+
+    def guarded(self) -> Model:
+        """The best model if its mean lead over the linear one is above `GUARD` standard errors, else the linear one."""
+        winner = self.best()
+        lead = self.fold_errors[self.models.index(LINEAR)] - self.fold_errors[self.models.index(winner)]
+        standard_error = lead.std(ddof=1) / np.sqrt(len(lead))
+        return winner if lead.mean() > GUARD * standard_error else LINEAR
 
 
 class Selector:
-    """Fits and tunes the models of one design, on any of its rows. `target` is the rescaled overall rating."""
+    """Fits and tunes the models of one design, on any of its rows. `target` (rows,) is the rescaled overall rating.
+
+    It works with the prior's residuals r = y − Xw₀, on which ridge toward the prior is ordinary ridge toward zero.
+    """
 
     def __init__(self, design: Design, target: Array) -> None:
-        self.design, self.target = design, target
+        self.design = design
+        self.target = target
         self.prior_prediction = design.predict(design.prior)
+        # For each combination and pair, the one cell column of X that holds a 1.
         self.cells = np.empty((len(design.values), len(design.pairs)), dtype=np.int32)
         for pair in range(len(design.pairs)):
             self.cells[:, pair] = design.starts[pair] + design.cells(pair)
 
-    def fit(self, rows: Array, model: int, penalty: float) -> Array:
-        """Equation 3, w = (λI + XᵀX)⁻¹(λw₀ + Xᵀy), as w₀ + (λI + XᵀX)⁻¹Xᵀ(y − Xw₀). Other models' cells stay 0."""
-        counts, sums, _ = self._tally(rows, 1)
+    def fit(self, rows: Array, model: Model, penalty: float) -> Array:
+        """The weights (columns,) of Wolfe and Zhang's Equation 3. The cells of other models stay at 0.
+
+        w = (λI + XᵀX)⁻¹ (λw₀ + Xᵀy) = w₀ + (λI + XᵀX)⁻¹ Xᵀr
+        """
+        from .fold_sums import cross_products
+
         columns = self._columns(model)
-        gram = self._cross_products(columns, counts, sums)[0]
+        [products] = cross_products(self.design.values, self.cells, columns, *self._tally(rows, folds=1))
+        moment = products[0, 1:]
+        gram = products[1:, 1:]
+        ridge = max(penalty, SMALLEST_PENALTY) * np.eye(len(columns))
         weights = self.design.prior.copy()
-        system = gram[1:, 1:] + max(penalty, SMALLEST_PENALTY) * np.eye(len(columns))
-        weights[columns] += np.linalg.solve(system, gram[0, 1:])
+        weights[columns] += np.linalg.solve(ridge + gram, moment)
         return weights
 
     def tune(
         self,
         rows: Array,
-        models: Sequence[int] | None = None,
+        models: Sequence[Model] | None = None,
         penalties: Array = PENALTIES,
         folds: int = FOLDS,
         refine: bool = True,
     ) -> Tuning:
-        """Cross-validate `models` (by default all) over `penalties`, then next to each model's best.
+        """Cross-validate `models` (by default all) over rising `penalties`, then next to each model's best.
 
-        Fold f holds `rows[f::folds]`, so shuffle the rows first.
+        A model's error is the mean of its folds' RMSEs. Fold f holds `rows[f::folds]`, so shuffle the rows first.
         """
-        from .fold_sums import cell_sums, one_pair_errors
-
         require_count("folds", folds, least=2)
         if len(rows) < folds:
             raise ValueError(f"{folds} folds need at least {folds} training rows, and there are {len(rows)}.")
-        starts, pairs = self.design.starts, len(self.design.pairs)
-        models = range(len(self.design.models)) if models is None else models
-        tallies = self._tally(rows, folds)
-        cells = self.cells if len(models) > 1 else self.cells.take(self.design.pairs_of(models[0]), axis=1)
-        table = cell_sums(self.design.values, cells, starts[-1], *tallies)
-        total, sizes = table.sum(axis=0), table[:, 0, :1]
-        scorers = [
-            self._all_pairs_scorer(*tallies)
-            if model > pairs
-            else partial(one_pair_errors, table, total, starts[max(model - 1, 0)], starts[model])
-            for model in models
-        ]
+        models = models or self.design.models
+        tally = self._tally(rows, folds)
+        scorers = self._scorers(models, tally)
+        fold_sizes = tally.counts.sum(axis=1, keepdims=True)
 
-        def fold_errors(tried: Array) -> Array:
+        def rmse(tried: Array) -> Array:
+            """From (models, penalties) to (models, folds, penalties)."""
             squares = np.array([score(path) for score, path in zip(scorers, tried, strict=True)])
-            return np.sqrt(np.maximum(squares, 0) / sizes)
+            return np.sqrt(np.maximum(squares, 0) / fold_sizes)
 
         path = np.maximum(penalties, SMALLEST_PENALTY)
         tried = np.tile(path, (len(models), 1))
-        errors = fold_errors(tried)
+        errors = rmse(tried)
         paths = errors.mean(axis=1)
         if refine:
-            steps = paths.argmin(axis=1)[:, None] + REFINING_STEPS
-            finer = np.exp(np.interp(steps, np.arange(len(path)), np.log(path)))
-            tried, errors = np.hstack([tried, finer]), np.concatenate([errors, fold_errors(finer)], axis=2)
-        each, best = np.arange(len(models)), errors.mean(axis=1).argmin(axis=1)
+            finer = _penalties_around(paths.argmin(axis=1), path)
+            tried = np.hstack([tried, finer])
+            errors = np.concatenate([errors, rmse(finer)], axis=2)
+        best = errors.mean(axis=1).argmin(axis=1)
+        each = np.arange(len(models))
         return Tuning(models, tried[each, best], errors[each, :, best], paths)
 
-    def _tally(self, rows: Array, folds: int) -> tuple[Array, Array, Array]:
-        from .fold_sums import tally
+    def _tally(self, rows: Array, folds: int) -> "Tally":
+        from .fold_sums import Tally, tally
 
-        return tally(self.design.combination, self.target, self.prior_prediction, rows, folds)
+        return Tally(*tally(self.design.combination, self.target, self.prior_prediction, rows, folds))
 
-    def _columns(self, model: int) -> Array:
-        starts = self.design.starts
-        if model <= len(self.design.pairs):
-            return np.r_[: starts[0], starts[max(model - 1, 0)] : starts[model]]
-        if starts[-1] > MAX_COLUMNS:
-            raise ValueError(
-                f"The model of all pairs would have {starts[-1]:,} columns, past the limit of {MAX_COLUMNS:,}. "
-                "Use fewer criteria, or the linear and pooled methods."
-            )
-        return np.arange(starts[-1])
+    def _scorers(self, models: Sequence[Model], tally: "Tally") -> list[Scorer]:
+        from .fold_sums import linear_products
+        from .one_pair_errors import one_pair_errors
 
-    def _cross_products(self, columns: Array, counts: Array, sums: Array) -> Array:
-        from .fold_sums import cross_products
-
-        place = np.zeros(self.design.starts[-1], dtype=np.int64)
-        place[columns] = np.arange(1, len(columns) + 1)
-        return cross_products(self.design.values, self.cells, place, counts, sums)
+        design = self.design
+        cells = self.cells.take(models[0].pairs, axis=1) if len(models) == 1 else self.cells
+        by_fold = linear_products(design.values, cells, design.starts[-1], *tally)
+        total = by_fold.sum(axis=0)
+        scorers: list[Scorer] = []
+        for model in models:
+            if len(model.pairs) > 1:
+                scorers.append(self._all_pairs.scorer(tally))
+            else:
+                columns = design.cell_columns(model)
+                scorers.append(partial(one_pair_errors, by_fold, total, columns.start, columns.stop))
+        return scorers
 
     @cached_property
-    def _basis(self) -> tuple[Array, Array]:
-        """Independent columns P of the all-pairs design X, and L with (X_P L)(X_P L)ᵀ = XXᵀ.
+    def _all_pairs(self) -> "AllPairs":
+        from .all_pairs_errors import AllPairs
 
-        Ridge on X_P L predicts just as ridge on X does, in a system the size of X's rank. L is bordered for y.
-        """
-        once = np.ones((1, len(self.cells)))
-        gram = self._cross_products(self._columns(len(self.design.pairs) + 1), once, once)[0, 1:, 1:]
-        factor, pivots, rank, _ = lapack.dpstrf(gram, tol=1e-11 * len(self.cells))
-        order = pivots[:rank].argsort()
-        others = lapack.dtrtrs(factor[:rank, :rank], factor[:rank, rank:])[0][order]
-        bordered = np.eye(rank + 1)
-        bordered[1:, 1:] += others @ others.T
-        return pivots[order] - 1, np.linalg.cholesky(bordered)
+        _require_room(self.design.starts[-1])
+        return AllPairs(self.design.values, self.cells, self.design.starts[-1])
 
-    def _all_pairs_scorer(self, counts: Array, sums: Array, squares: Array) -> Callable[[Array], Array]:
-        """Each fold's squared error at given penalties, from one tridiagonal form a fold: O(rank³), then O(rank²)."""
-        from .fold_sums import tridiagonal_paths
+    def _columns(self, model: Model) -> Array:
+        cells = self.design.cell_columns(model)
+        columns = np.concatenate([np.arange(self.design.linear_columns), np.arange(cells.start, cells.stop)])
+        _require_room(len(columns))
+        return columns
 
-        columns, change = self._basis
-        held = self._cross_products(columns, counts, sums)
-        held[:, 0, 0] = squares
-        total, size = change.T @ held.sum(axis=0) @ change, len(change)
-        diagonal, beside = np.empty((len(held), size)), np.empty((len(held), size - 1))
-        work = size * (1 if size < 128 else 32)
-        turns = np.tile(np.eye(size), (len(held), 1, 1))
-        for fold, gram in enumerate(held):
-            gram[:] = change.T @ gram @ change
-            # With Xᵀy as the border, the reflections that make XᵀX tridiagonal also turn Xᵀy into βe₁.
-            packed, diagonal[fold], beside[fold], scalars, _ = lapack.dsytrd((total - gram).T, 1, work, True)
-            turns[fold, 1:, 1:] = lapack.dorgqr(packed[1:, :-1], scalars, work)[0]
 
-        def score(penalties: Array) -> Array:
-            paths = turns @ tridiagonal_paths(diagonal, beside, penalties)
-            return np.einsum("fip,fip->fp", held @ paths, paths)
+def _penalties_around(best: Array, path: Array) -> Array:
+    """(models, steps): finer penalties on both sides of each model's `best` place on the path, on a log scale."""
+    places = best[:, None] + REFINING_STEPS
+    return np.exp(np.interp(places, np.arange(len(path)), np.log(path)))
 
-        return score
+
+def _require_room(columns: int) -> None:
+    if columns > MAX_COLUMNS:
+        raise ValueError(
+            f"The model would have {columns:,} columns, past the limit of {MAX_COLUMNS:,}. "
+            "Use fewer criteria, or the linear and pooled methods."
+        )

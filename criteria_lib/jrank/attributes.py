@@ -1,34 +1,61 @@
 """From a table of attributes to the features behind the attribute kernel."""
 
+from dataclasses import dataclass
+from functools import cached_property
+
 import numpy as np
 import pandas as pd
 from scipy import sparse
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.preprocessing import OneHotEncoder
 
+from ..arrays import Array
+
+SENTENCE_WORDS = 4  # longer than this on average, a column is prose even if it repeats
+PHRASE_WORDS = 1.5  # longer than this, it is prose if it seldom repeats: titles are, and "New York" is not
+
+
+@dataclass(frozen=True, eq=False)
+class Attributes:
+    """What is known of one side's `ids`. Features are made on first use, and once for all the splits of a table."""
+
+    frame: pd.DataFrame | None
+    ids: pd.Index
+
+    @cached_property
+    def features(self) -> sparse.csr_array | None:
+        return None if self.frame is None else attribute_features(self.frame.reindex(self.ids))
+
 
 def attribute_features(attributes: pd.DataFrame) -> sparse.csr_array:
-    """Flags as they are, numbers standardised, free text as tf-idf, anything else one-hot. Missing adds nothing."""
-    blocks = [sparse.csr_array((len(attributes), 1))]
+    """(members, features), with each column encoded as in Section 5.1. A missing value adds nothing."""
+    blocks = [sparse.csr_array((len(attributes), 1))]  # so that there is a column even if nothing is known
     for _, column in attributes.items():
         given = column.dropna().infer_objects()
         if given.empty:
             continue
-        if pd.api.types.is_numeric_dtype(given):
-            numbers = given.to_numpy(float)[:, None]
-            if not np.isfinite(numbers).all():
-                raise ValueError(f"The attribute {column.name!r} holds an infinite value.")
-            block = numbers if np.isin(numbers, (0, 1)).all() else (numbers - numbers.mean()) / (numbers.std() or 1)
-        elif _is_free_text(given):
-            block = TfidfVectorizer(token_pattern=r"\w+").fit_transform(given.astype(str))
-        else:
-            block = OneHotEncoder().fit_transform(given.astype(str).to_frame("value"))
-        placing = sparse.eye_array(len(column), format="csc")[:, column.notna().to_numpy()]
-        blocks.append(sparse.csr_array(placing @ block))
+        to_own_rows = sparse.eye_array(len(column), format="csc")[:, column.notna().to_numpy()]
+        blocks.append(sparse.csr_array(to_own_rows @ _encode(given)))
     return sparse.hstack(blocks, format="csr")
 
 
+def _encode(given: pd.Series) -> Array | sparse.csr_matrix:
+    """Flags as they are, numbers standardised, free text as tf-idf, and anything else one-hot."""
+    if pd.api.types.is_numeric_dtype(given):
+        numbers = given.to_numpy(float)[:, None]
+        if not np.isfinite(numbers).all():
+            raise ValueError(f"The attribute {given.name!r} holds an infinite value.")
+        if np.isin(numbers, (0, 1)).all():
+            return numbers
+        return (numbers - numbers.mean()) / (numbers.std() or 1)
+    if _is_free_text(given):
+        return TfidfVectorizer(token_pattern=r"\w+").fit_transform(given.astype(str))
+    return OneHotEncoder().fit_transform(given.astype(str).to_frame("value"))
+
+
 def _is_free_text(given: pd.Series) -> bool:
-    """Categories repeat and are short; free text has several words and seldom repeats."""
+    if given.dtype == "category":
+        return False
     words = given.astype(str).str.count(r"\w+").mean()
-    return given.dtype != "category" and (words > 4 or (words > 1.5 and given.nunique() > len(given) / 2))
+    seldom_repeats = given.nunique() > len(given) / 2
+    return words > SENTENCE_WORDS or (words > PHRASE_WORDS and seldom_repeats)

@@ -1,94 +1,60 @@
-"""Part II's models from the paper, as scikit-learn estimators over users' own ids and any ordered scale."""
+"""The paper's learner, and its one-user-at-a-time rival, as scikit-learn estimators."""
 
 from collections.abc import Sequence
 from typing import Any, Self
 
 import numpy as np
 import pandas as pd
-from sklearn.base import BaseEstimator
-from sklearn.utils.validation import check_is_fitted
 
 from ..arrays import Array
-from .kernels import PAPER_KERNELS, KernelSpec, kernel, kernel_weights, row_means, weighted_sum
-from .pearson import pearson_scores
+from ..ratings.ids import NEW, id_places
+from .inputs import id_columns, rating_rows
+from .kernels import PAPER_KERNELS, KernelSpec, kernel_weights
+from .levels import level_places
 from .perceptron import Perceptron, epoch_order
-from .rating_table import Table, level_places, rating_rows
-
-
-class RatingModel(BaseEstimator):
-    """What the models share. X holds user and item ids, and y ratings among `levels`, which run from the lowest.
-
-    The attributes are DataFrames indexed by id. `kernel_ratings` (user, item, overall) shape the similarities but are
-    not learned from. Of a repeated pair the last rating counts, and `n_repeats_` says how many were set aside.
-    """
-
-    def __init__(
-        self,
-        levels: Sequence[Any] | None = None,
-        user_attributes: pd.DataFrame | None = None,
-        item_attributes: pd.DataFrame | None = None,
-        kernel_ratings: pd.DataFrame | None = None,
-    ) -> None:
-        self.levels, self.kernel_ratings = levels, kernel_ratings
-        self.user_attributes, self.item_attributes = user_attributes, item_attributes
-
-    def fit(self, X: Any, y: Any) -> Self:
-        self._read(rating_rows(X, y), self.levels)
-        return self
-
-    def decision_function(self, X: Any) -> Array:
-        """Scores to rank by."""
-        check_is_fitted(self)
-        return self._predict(X)[0]
-
-    def predict(self, X: Any) -> Array:
-        """Levels."""
-        check_is_fitted(self)
-        return self.table_.levels.to_numpy()[self._predict(X)[1]]
-
-    def score(self, X: Any, y: Any) -> float:
-        """Minus the mean absolute error, so that higher is better. Words count by their rank."""
-        check_is_fitted(self)
-        values, levels = self.table_.values, self.table_.levels
-        return -float(np.abs(values[self._predict(X)[1]] - values[level_places(levels, pd.Series(y))]).mean())
-
-    def _read(self, rows: pd.DataFrame, levels: Any) -> Table:
-        self.table_ = Table.of(rows, levels, self.user_attributes, self.item_attributes, self.kernel_ratings)
-        self.levels_, self.n_repeats_ = self.table_.levels.to_numpy(), self.table_.repeats
-        return self.table_
-
-    def _predict(self, X: Any) -> tuple[Array, Array]:
-        raise NotImplementedError
-
-
-class UserMean(RatingModel):
-    """Each user's mean rating, rounded to a level; everyone's mean for a new user."""
-
-    def _predict(self, X: Any) -> tuple[Array, Array]:
-        table = self.table_
-        scores = row_means(_padded(table.matrix(table.trained), np.nan))[table.places(X)[0]]
-        return scores, table.nearest_level(scores)
-
-
-class Pearson(RatingModel):
-    """Resnick's rule. The neighbours are the raters in `kernel_ratings`, or else those in the training ratings."""
-
-    def _predict(self, X: Any) -> tuple[Array, Array]:
-        table, (user, item) = self.table_, self.table_.places(X)
-        active = _padded(table.matrix(table.trained), np.nan)
-        neighbours = active if table.trained.all() else _padded(table.matrix(~table.trained), np.nan)
-        wanted, place = np.unique(user, return_inverse=True)
-        means, blocks = row_means(active), np.array_split(wanted, len(wanted) // 1000 + 1)  # to bound the memory
-        scores = np.vstack([pearson_scores(active[block], neighbours, means[block]) for block in blocks])[place, item]
-        return scores, table.nearest_level(scores)
+from .rating_model import RatingModel
+from .rating_table import RatingTable, places_among
+from .training import Training
 
 
 class JRank(RatingModel):
-    """F(u, x) = Σ α(u′, x′) K_users(u, u′) K_items(x, x′), cut at thresholds that all users share.
+    """An ordinal perceptron on a user kernel times an item kernel (Basilico and Hofmann 2004).
 
-    Kernels are given as names or as a dict of weights. User kernels see all ratings of the training items. Item
-    kernels see `kernel_ratings` if there are any, and otherwise the training ratings. `margin=None` is Algorithm 1 as
-    printed. `average` predicts from the mean of alpha and the thresholds over all steps.
+        F(u, x) = Σ α(u′, x′) K_users(u, u′) K_items(x, x′)       Equation 6
+        rating  = the first level whose threshold lies above F    Equation 1
+
+    Args:
+        user_kernels: Any of "identity", "attribute", "correlation", "quadratic" and "quality", to be added up: names
+            joined by "+", a list, or a dict of weights. They see every rating of the training items.
+        item_kernels: The same for items. They see `kernel_ratings` if there are any, and else the training ratings.
+        levels: The possible ratings, lowest first: numbers or words. By default, the numbers that occur.
+        user_attributes: A DataFrame indexed by user id, for the attribute kernel.
+        item_attributes: The same for items.
+        kernel_ratings: The paper's input users: ratings (user, item, overall) that shape the kernels, and are not
+            learned from.
+        training_items: Further items by which to compare users, besides those in the training ratings.
+        epochs: The number of passes over the ratings.
+        margin: Learn from any score within this of a wrong side. None is Algorithm 1, which learns from mistakes only.
+        average: Predict from the mean of α and the thresholds over all steps, not from their last values.
+        shuffle: Whether each pass takes the ratings in a new random order.
+        seed: Sets that order.
+
+    Attributes:
+        alpha_: α, users by items.
+        thresholds_: The cuts between neighbouring levels, which all users share.
+        levels_: The levels.
+        n_repeats_: How many ratings were set aside because the same pair was rated again.
+
+    Example:
+        >>> import criteria_lib as cl
+        >>> pairs = [("Ann", "Duel"), ("Ann", "Kiss"), ("Bo", "Duel"), ("Bo", "Kiss"), ("Bo", "Vows")]
+        >>> model = cl.JRank(levels=["bad", "fair", "good"]).fit(pairs, ["good", "bad", "good", "bad", "fair"])
+        >>> model.predict([("Ann", "Duel"), ("Ann", "Vows")]).tolist()
+        ['good', 'fair']
+        >>> model.decision_function([("Ann", "Duel")]).shape, model.score([("Bo", "Kiss")], ["fair"])
+        ((1,), -1.0)
+        >>> model.partial_fit([("Cy", "Duel")], ["bad"]).alpha_.shape
+        (3, 3)
     """
 
     _apart = False
@@ -102,6 +68,7 @@ class JRank(RatingModel):
         user_attributes: pd.DataFrame | None = None,
         item_attributes: pd.DataFrame | None = None,
         kernel_ratings: pd.DataFrame | None = None,
+        training_items: Sequence[Any] | None = None,
         epochs: int = 5,
         margin: float | None = 1.0,
         average: bool = False,
@@ -109,72 +76,132 @@ class JRank(RatingModel):
         seed: int = 0,
     ) -> None:
         super().__init__(levels, user_attributes, item_attributes, kernel_ratings)
-        self.user_kernels, self.item_kernels, self.epochs = user_kernels, item_kernels, epochs
-        self.margin, self.average, self.shuffle, self.seed = margin, average, shuffle, seed
-
-    def fit(self, X: Any, y: Any) -> Self:
-        self.rows_ = [rating_rows(X, y)]
-        table = self._read(self.rows_[0], self.levels)
-        examples = np.column_stack([table.user, table.item, table.level])[table.trained]
-        order = epoch_order(len(examples), self.epochs, np.random.default_rng(self.seed) if self.shuffle else None)
-        self.learner_ = self._learner(table).learn(examples, order, self.margin)
-        return self
+        self.user_kernels = user_kernels
+        self.item_kernels = item_kernels
+        self.training_items = training_items
+        self.epochs = epochs
+        self.margin = margin
+        self.average = average
+        self.shuffle = shuffle
+        self.seed = seed
 
     def partial_fit(self, X: Any, y: Any) -> Self:
-        """One step for each rating, in the order given. The kernels are rebuilt only when a new id arrives."""
-        rows, fresh = rating_rows(X, y), not hasattr(self, "learner_")
-        if fresh and self.levels is None:
+        """Take one step for each rating, in the order given. The kernels are rebuilt only when a new id arrives.
+
+        Args:
+            X: As for `fit` in the first call, and as for `predict` after that.
+            y: The ratings. If `fit` has not been called, the estimator needs its `levels`.
+
+        Returns:
+            This estimator.
+        """
+        if hasattr(self, "learner_"):
+            rows = rating_rows(X, y, self.id_columns_)
+            level = level_places(self.table_.levels, rows["overall"])
+            if any((places == NEW).any() for places in self._places(X)):
+                self._take_in_new_ids(rows)
+        elif self.levels is None:
             raise ValueError("partial_fit may not meet every level in its first rows, so give levels.")
-        level = level_places(pd.Index(self.levels) if fresh else self.table_.levels, rows["overall"])
-        if fresh:
-            self.learner_, self.rows_ = self._learner(self._read(rows, self.levels)), []
-        elif np.min(self.table_.places(rows)) < 0:
-            before = self.table_
-            table = self._read(pd.concat([*self.rows_, rows]), before.levels)
-            earlier, self.learner_ = self.learner_, self._learner(table)
-            self.learner_.resume(earlier, table.users.get_indexer(before.users), table.items.get_indexer(before.items))
-        self.learner_.learn(np.column_stack([*self.table_.places(rows), level]), np.arange(len(rows)), self.margin)
+        else:
+            rows = rating_rows(X, y)
+            level = level_places(pd.Index(self.levels), rows["overall"])
+            self._start(self._training(self._table(rows, self.levels)))
+            self.id_columns_ = id_columns(X)
+            self.rows_ = []
+        self.learner_.learn(np.column_stack([*self._places(X), level]), np.arange(len(rows)), self.margin)
         self.rows_.append(rows)
         return self
 
     @property
     def alpha_(self) -> pd.DataFrame:
         """Users by items."""
-        return pd.DataFrame(self.learner_.weights(self.average)[0].toarray(), self.table_.users, self.table_.items)
+        alpha, _ = self.learner_.weights(self.average)
+        return pd.DataFrame(alpha.toarray(), self.table_.users, self.table_.items)
 
     @property
     def thresholds_(self) -> Array:
         """The cuts between neighbouring levels; for PRank, one row for each user of `alpha_`."""
-        thresholds = self.learner_.weights(self.average)[1]
+        _, thresholds = self.learner_.weights(self.average)
         return thresholds if self._apart else thresholds[0]
 
-    def _learner(self, table: Table) -> Perceptron:
-        seen = table.matrix()
-        sides = [
-            (self.user_kernels, seen[:, np.unique(table.item[table.trained])], table.user_features),
-            (self.item_kernels, (seen if table.trained.all() else table.matrix(~table.trained)).T, table.item_features),
-        ]
-        totals = []
-        for spec, view, features in sides:
-            weights = kernel_weights(spec)
-            if features is None and list(weights) == ["attribute"]:
-                raise ValueError("The attribute kernel alone needs user_attributes or item_attributes for its side.")
-            totals.append(weighted_sum((kernel(name, view, features) for name in weights), weights.values()))
-        return Perceptron(totals[0], totals[1], len(table.levels), self._apart)
+    def _fit_rows(self, rows: pd.DataFrame) -> None:
+        super()._fit_rows(rows)
+        self.rows_ = [rows]  # `partial_fit` rebuilds the kernels from them
 
-    def _predict(self, X: Any) -> tuple[Array, Array]:
-        user, item = self.table_.places(X)
-        wanted, place = np.unique(item, return_inverse=True)
-        cross_kernel = self.learner_.item_kernel[:, wanted] * (wanted >= 0)
-        return self.learner_.predict(user, place, cross_kernel, self.average)
+    def _learn(self, training: Training) -> Self:
+        rng = np.random.default_rng(self.seed) if self.shuffle else None
+        order = epoch_order(len(training.examples), self.epochs, rng)
+        self._start(training)
+        self.learner_.learn(training.examples, order, self.margin)
+        return self
+
+    def _predict(self, user: Array, item: Array) -> tuple[Array, Array]:
+        return self.learner_.predict(self.user_places_[user], self.item_places_[item], self.cross_kernel_, self.average)
+
+    def _start(self, training: Training) -> None:
+        """Build the kernels, and a perceptron that has learned nothing."""
+        table = training.table
+        user_kernel, _ = training.user_side.kernel(self.user_kernels)
+        item_kernel, self.cross_kernel_ = training.item_side.kernel(self.item_kernels)
+        self.learner_ = Perceptron(user_kernel, item_kernel, len(table.levels), self._apart)
+        self.user_places_ = places_among(training.users.learned, len(table.users))
+        self.item_places_ = places_among(training.items.asked, len(table.items))
+        self._keep(table)
+
+    def _take_in_new_ids(self, rows: pd.DataFrame) -> None:
+        before = self.table_
+        earlier = self.learner_
+        table = self._table(pd.concat([*self.rows_, rows]), before.levels)
+        self._start(self._training(table))
+        self.learner_.resume(earlier, table.users.get_indexer(before.users), table.items.get_indexer(before.items))
+
+    def _training(self, table: RatingTable) -> Training:
+        for spec, attributes in (self.user_kernels, self.user_attributes), (self.item_kernels, self.item_attributes):
+            if attributes is None and list(kernel_weights(spec)) == ["attribute"]:
+                raise ValueError("The attribute kernel alone needs user_attributes or item_attributes for its side.")
+        if self.training_items is None:
+            return Training.whole(table)
+        places = id_places(table.items, self.training_items, "item")
+        return Training.whole(table, places[places != NEW])
 
 
 class PRank(JRank):
-    """The same learner for each user alone: their own thresholds, and only the user kernel's diagonal."""
+    """JRank's learner for each user alone (Crammer and Singer 2002).
+
+        F(u, x) = K_users(u, u) Σ α(u, x′) K_items(x, x′), cut at the user's own thresholds
+
+    Args:
+        user_kernels: Any of "identity", "attribute", "correlation", "quadratic" and "quality", to be added up: names
+            joined by "+", a list, or a dict of weights. They see every rating of the training items.
+        item_kernels: The same for items. They see `kernel_ratings` if there are any, and else the training ratings.
+        levels: The possible ratings, lowest first: numbers or words. By default, the numbers that occur.
+        user_attributes: A DataFrame indexed by user id, for the attribute kernel.
+        item_attributes: The same for items.
+        kernel_ratings: The paper's input users: ratings (user, item, overall) that shape the kernels, and are not
+            learned from.
+        training_items: Further items by which to compare users, besides those in the training ratings.
+        epochs: The number of passes over the ratings.
+        margin: Learn from any score within this of a wrong side. None is Algorithm 1, which learns from mistakes only.
+        average: Predict from the mean of α and the thresholds over all steps, not from their last values.
+        shuffle: Whether each pass takes the ratings in a new random order.
+        seed: Sets that order.
+
+    Attributes:
+        alpha_: α, users by items.
+        thresholds_: The cuts between neighbouring levels, with one row for each user of `alpha_`.
+        levels_: The levels.
+        n_repeats_: How many ratings were set aside because the same pair was rated again.
+
+    Example:
+        >>> import criteria_lib as cl
+        >>> pairs = [("Ann", "Duel"), ("Ann", "Kiss"), ("Bo", "Duel"), ("Bo", "Kiss"), ("Bo", "Vows")]
+        >>> model = cl.PRank().fit(pairs, [3, 1, 3, 1, 2])
+        >>> model.predict([("Ann", "Duel")]), model.thresholds_.shape
+        (array([3]), (2, 2))
+        >>> model.decision_function([("Cy", "Duel")]), model.score([("Bo", "Kiss")], [2])
+        (array([0.]), -1.0)
+        >>> model.partial_fit([("Cy", "Duel")], [1]).thresholds_.shape
+        (3, 2)
+    """
 
     _apart = True
-
-
-def _padded(matrix: Array, fill: float) -> Array:
-    """With a last row and column for the position −1 of a new id."""
-    return np.pad(matrix, (0, 1), constant_values=fill)

@@ -1,9 +1,11 @@
 """The kernels of one side, users or items. Each is the Gram matrix of some features, so it is positive semi-definite.
 
-`seen` is always that side's rating matrix: one row for each of its members, with NaN where there is no rating.
+`seen` is always that side's rating matrix, (members, the other side), with NaN where there is no rating. `rows` picks
+the members that a kernel is wanted among. The others still count, as what those are correlated with.
 """
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from typing import TypeAlias
 
 import numpy as np
 from scipy import sparse
@@ -12,17 +14,139 @@ from sklearn.preprocessing import normalize
 from ..arrays import Array
 from ..checks import unknown
 
-PAPER_KERNELS = ("identity", "attribute", "correlation", "quadratic")
-KERNELS = (*PAPER_KERNELS, "quality")
-QUALITY_RATINGS = 5  # a mean is shrunk toward everyone's as if by this many ratings
+QUALITY_RATINGS = 5  # a mean is shrunk toward everyone's as if by this many ratings, so that one rave is not a hit
+NO_SPREAD = 1e-9  # a smaller standard deviation is rounding
+DENSE_FEATURES = 500  # below this, a dense product is faster than a sparse one
 
 KernelSpec = str | Sequence[str] | Mapping[str, float]
+Features: TypeAlias = sparse.csr_array | None  # (members, features)
+Rows = Array | slice
+EVERY = slice(None)
+
+
+def z_scores(seen: Array) -> Array:
+    """z = (r − the row's mean) / its population standard deviation; 0 for a gap, or in a row that never varies."""
+    rows, columns = np.nonzero(~np.isnan(seen))
+    ratings = seen[rows, columns]
+    counts = np.bincount(rows)[rows]
+    centred = ratings - np.bincount(rows, ratings)[rows] / counts
+    spread = np.sqrt(np.bincount(rows, centred**2)[rows] / counts)
+    z = np.zeros(seen.shape)
+    z[rows, columns] = centred / np.where(spread > NO_SPREAD, spread, np.inf)
+    return z
+
+
+def pairwise_correlation(seen: Array, rows: Rows = EVERY) -> Array:
+    """Equation 3, pairwise deletion. It is symmetric, but it is not a kernel.
+
+    C(a, b) = the mean of z(a, x) z(b, x) over the x that both a and b have a rating for
+
+    Args:
+        seen: Ratings, (members, the other side), with NaN for gaps.
+        rows: The members a that are wanted.
+
+    Returns:
+        C, (rows, members), with 0 where two members have nothing in common.
+
+    Example:
+        >>> import numpy as np
+        >>> from criteria_lib.jrank import kernels
+        >>> kernels.pairwise_correlation(np.array([[5, 1, np.nan, np.nan], [1, 5, 1, 5]]))
+        array([[ 1., -1.],
+               [-1.,  1.]])
+    """
+    z = z_scores(seen)
+    rated = (~np.isnan(seen)).astype(np.float32)
+    products = z[rows] @ z.T
+    products /= np.maximum(rated[rows] @ rated.T, 1)
+    return products
+
+
+def unit_gram(features: Array | sparse.csr_array) -> Array:
+    """K(a, b) = φₐ·φ_b / (‖φₐ‖ ‖φ_b‖), (members, members), from (members, features). A row of zeros stays zero."""
+    if sparse.issparse(features) and features.shape[1] < DENSE_FEATURES:
+        features = sparse.csr_array(features).toarray()
+    unit = normalize(features)
+    gram = unit @ unit.T
+    return gram.toarray() if sparse.issparse(gram) else gram
+
+
+def identity_kernel(seen: Array, features: Features, rows: Rows) -> Array:
+    """Section 2.3.1: K(a, b) = 1 if a is b, else 0."""
+    return np.eye(_count(seen, rows))
+
+
+def attribute_kernel(seen: Array, features: Features, rows: Rows) -> Array:
+    """Section 2.3.2: the cosine between two members' attributes. With no attributes, it is 0."""
+    if features is None:
+        size = _count(seen, rows)
+        return np.zeros((size, size))
+    return unit_gram(features[rows])
+
+
+def correlation_kernel(seen: Array, features: Features, rows: Rows) -> Array:
+    """Equation 2, mean imputation: K(a, b) = Σₓ z(a, x) z(b, x), scaled to a unit diagonal."""
+    return unit_gram(z_scores(seen[rows]))
+
+
+def quadratic_kernel(seen: Array, features: Features, rows: Rows) -> Array:
+    """Section 2.3.4: K = C², with C from Equation 3, scaled to a unit diagonal."""
+    if _count(seen, rows) > len(seen) / 2:  # the whole symmetric matrix costs as much as half of its rows
+        return unit_gram(pairwise_correlation(seen)[rows])
+    return unit_gram(pairwise_correlation(seen, rows))
+
+
+def quality_kernel(seen: Array, features: Features, rows: Rows) -> Array:
+    """Not the paper's: K(a, b) = qₐ q_b / mean(q²), with q = Σ(r − everyone's mean) / (ratings + `QUALITY_RATINGS`).
+
+    A unit diagonal would keep only the sign of each q, so this kernel's diagonal is 1 on average.
+    """
+    counts = (~np.isnan(seen)).sum(axis=1)
+    sums = np.nansum(seen, axis=1)
+    mean = sums.sum() / max(counts.sum(), 1)
+    quality = (sums - counts * mean) / (counts + QUALITY_RATINGS)
+    return np.outer(quality[rows], quality[rows]) / max(np.mean(quality**2), np.finfo(float).eps)
+
+
+KERNELS: dict[str, Callable[[Array, Features, Rows], Array]] = {
+    "identity": identity_kernel,
+    "attribute": attribute_kernel,
+    "correlation": correlation_kernel,
+    "quadratic": quadratic_kernel,
+    "quality": quality_kernel,
+}
+PAPER_KERNELS = ("identity", "attribute", "correlation", "quadratic")
+
+
+def kernel(name: str, seen: Array, features: Features = None, rows: Rows = EVERY) -> Array:
+    """One kernel over users, or over items.
+
+    Args:
+        name: "identity", "attribute", "correlation", "quadratic" or "quality".
+        seen: Ratings, (members, the other side), with NaN for gaps.
+        features: The members' attributes, (members, features), for the attribute kernel.
+        rows: The members that the kernel is wanted among.
+
+    Returns:
+        The likeness of each to each, (rows, rows).
+
+    Example:
+        >>> import numpy as np
+        >>> from criteria_lib.jrank import kernels
+        >>> kernels.kernel("correlation", np.array([[5, 1, np.nan, np.nan], [1, 5, 1, 5]])).round(2)
+        array([[ 1.  , -0.71],
+               [-0.71,  1.  ]])
+    """
+    if name not in KERNELS:
+        raise unknown("kernel", name, KERNELS)
+    return KERNELS[name](seen, features, rows)
 
 
 def kernel_weights(spec: KernelSpec) -> dict[str, float]:
-    """Weights by name, from "identity+correlation", a list of names, or a dict of weights."""
-    names = [name.strip() for name in spec.split("+") if name] if isinstance(spec, str) else spec
-    weights = dict(names) if isinstance(names, Mapping) else dict.fromkeys(names, 1.0)
+    """The terms of Equation 4's sum, from "identity+correlation", a list of names, or a dict of weights."""
+    if isinstance(spec, str):
+        spec = [name.strip() for name in spec.split("+") if name]
+    weights = dict(spec) if isinstance(spec, Mapping) else dict.fromkeys(spec, 1.0)
     for name, weight in weights.items():
         if name not in KERNELS:
             raise unknown("kernel", name, KERNELS)
@@ -33,66 +157,5 @@ def kernel_weights(spec: KernelSpec) -> dict[str, float]:
     return {name: weight for name, weight in weights.items() if weight}
 
 
-def weighted_sum(grams: Iterable[Array], weights: Iterable[float]) -> Array:
-    """Added in place, so that kernels which are made one at a time never all take memory at once."""
-    parts = zip(grams, weights, strict=True)
-    total = np.multiply(*next(parts))
-    for gram, weight in parts:
-        total += gram if weight == 1 else weight * gram
-    return total
-
-
-def row_means(seen: Array) -> Array:
-    """Each row's mean rating, or the mean of all ratings for a row with none."""
-    counts, sums = (~np.isnan(seen)).sum(axis=1), np.nansum(seen, axis=1)
-    return np.where(counts, sums / np.maximum(counts, 1), sums.sum() / max(counts.sum(), 1))
-
-
-def z_scores(seen: Array) -> Array:
-    """(r − mean) / population standard deviation by row; 0 where missing or where a row's ratings are all equal."""
-    rows, columns = np.nonzero(~np.isnan(seen))
-    counts, values = np.bincount(rows)[rows], seen[rows, columns]
-    centred = values - np.bincount(rows, values)[rows] / counts
-    spread = np.sqrt(np.bincount(rows, centred**2)[rows] / counts)
-    z = np.zeros(seen.shape)
-    z[rows, columns] = centred / np.where(spread > 1e-9, spread, np.inf)
-    return z
-
-
-def pairwise_correlation(seen: Array, rows: Array | slice = slice(None)) -> Array:
-    """Equation 3: the mean product of z-scores over what both rated. It is symmetric, but not a kernel."""
-    z, rated = z_scores(seen), (~np.isnan(seen)).astype(np.float32)
-    products = z[rows] @ z.T
-    products /= np.maximum(rated[rows] @ rated.T, 1)
-    return products
-
-
-def unit_gram(features: Array | sparse.csr_array) -> Array:
-    """Inner products scaled to a unit diagonal. A row of zeros stays zero."""
-    if sparse.issparse(features) and features.shape[1] < 500:
-        features = sparse.csr_array(features).toarray()
-    unit = normalize(features)
-    gram = unit @ unit.T
-    return gram.toarray() if sparse.issparse(gram) else gram
-
-
-def kernel(
-    name: str, seen: Array, features: sparse.csr_array | None = None, rows: Array | slice = slice(None)
-) -> Array:
-    """One kernel among the members `rows`. The other members still count, as what those are correlated with."""
-    size = len(seen[rows])
-    if name == "identity":
-        return np.eye(size)
-    if name == "attribute":
-        return np.zeros((size, size)) if features is None else unit_gram(features[rows])
-    if name == "correlation":
-        return unit_gram(z_scores(seen[rows]))
-    if name == "quadratic":
-        # The whole symmetric matrix costs as much as half of its rows.
-        return unit_gram(pairwise_correlation(seen)[rows] if 2 * size > len(seen) else pairwise_correlation(seen, rows))
-    if name != "quality":
-        raise unknown("kernel", name, KERNELS)
-    # A unit diagonal would keep only the sign of each mean, so this kernel's diagonal is 1 on average.
-    counts, sums = (~np.isnan(seen)).sum(axis=1), np.nansum(seen, axis=1)
-    quality = (sums - counts * sums.sum() / max(counts.sum(), 1)) / (counts + QUALITY_RATINGS)
-    return np.outer(quality[rows], quality[rows]) / max(np.mean(quality**2), 1e-12)
+def _count(seen: Array, rows: Rows) -> int:
+    return len(np.arange(len(seen))[rows])

@@ -1,38 +1,69 @@
 """The paper's three measures."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 
 from ..arrays import Array
+from .levels import TIE
 
-MEASURES = ("mae", "zero_one", "rank_utility")
-HALF_LIFE = 4  # the chance that a user reads on halves every this many places
+HIGHER_IS_BETTER = {"mae": False, "zero_one": False, "rank_utility": True}
+MEASURES = list(HIGHER_IS_BETTER)
+HALF_LIFE = 4  # the paper's: the chance that a user reads on halves every this many places
 
 
-def rank_utility(users: Array, ratings: Array, scores: Array, neutral: float) -> float:
-    """Σ max(rating − neutral, 0) × 2^(−(rank − 1)/4) down each user's list, over the best possible total.
+def rank_utility(users: Any, ratings: Any, scores: Any, neutral: float) -> float:
+    """How well scores put each user's best items first: the paper's expected rank utility.
+
+        Σ max(rating − neutral, 0) × 2^(−(rank − 1) / 4) down each user's list, over the best possible total
 
     Items with equal scores share their places equally, so the order of the rows never matters.
+
+    Args:
+        users: Each row's user.
+        ratings: Each row's true rating, as a number.
+        scores: Each row's score. A user's highest is ranked first.
+        neutral: Only the part of a rating above this counts. The experiments use the middle of the scale.
+
+    Returns:
+        A share from 0 to 1, or NaN if no rating is above neutral.
+
+    Example:
+        >>> import criteria_lib as cl
+        >>> round(cl.rank_utility(["Ann"] * 3, ratings=[4, 2, 5], scores=[0.9, 0.5, 0.1], neutral=3), 2)
+        0.85
     """
-    user, gain = pd.factorize(np.asarray(users))[0], np.maximum(np.asarray(ratings, dtype=float) - neutral, 0)
+    user, _ = pd.factorize(np.asarray(users))
+    gain = np.maximum(np.asarray(ratings, dtype=float) - neutral, 0)
+    scores = np.asarray(scores, dtype=float)
+    if not len(user) == len(gain) == len(scores):
+        raise ValueError(f"There are {len(user)} users, {len(gain)} ratings and {len(scores)} scores: one each a row.")
+    if not gain.any():
+        return np.nan
 
-    # Users are small whole numbers, which a stable sort orders in linear time.
-    user = user.astype(np.min_scalar_type(len(user)))
-    who = np.sort(user, kind="stable")
-    discount = 2.0 ** (-(np.arange(len(who)) - np.searchsorted(who, who)) / HALF_LIFE)
+    user = user.astype(np.min_scalar_type(len(user)))  # a stable sort orders small whole numbers in linear time
+    listed_user = np.sort(user, kind="stable")
+    places_above = np.arange(len(user)) - np.searchsorted(listed_user, listed_user)
+    discount = 2.0 ** (-places_above / HALF_LIFE)
+    new_user = np.diff(listed_user) != 0
 
-    def total(key: Array) -> float:
-        order = np.argsort(-key)
-        order = order[np.argsort(user[order], kind="stable")]
-        tie = np.cumsum(np.r_[False, (np.diff(who) != 0) | (np.diff(key[order]) < -1e-9)])
-        return float(np.bincount(tie, gain[order]) @ (np.bincount(tie, discount) / np.bincount(tie)))
+    def utility(key: Array) -> float:
+        best_first = np.argsort(-key)
+        listed = best_first[np.argsort(user[best_first], kind="stable")]
+        lower_key = np.diff(key[listed]) < -TIE
+        tie_group = np.r_[0, np.cumsum(new_user | lower_key)]
+        shared_discount = np.bincount(tie_group, discount) / np.bincount(tie_group)
+        return float(np.bincount(tie_group, gain[listed]) @ shared_discount)
 
-    return total(np.asarray(scores, dtype=float)) / total(gain) if gain.any() else np.nan
+    return utility(scores) / utility(gain)
 
 
 def measures(users: Array, ratings: Array, predicted: Array, scores: Array, neutral: float) -> dict[str, float]:
-    """Mean absolute error and zero-one error of the predicted levels, and rank utility of the scores."""
-    miss = np.abs(np.asarray(predicted) - np.asarray(ratings))
-    return dict(
-        zip(MEASURES, (miss.mean(), np.mean(miss > 0), rank_utility(users, ratings, scores, neutral)), strict=True)
-    )
+    """The errors of the `predicted` ratings, and the rank utility of the `scores`. Every array is (pairs,)."""
+    miss = np.abs(predicted - ratings)
+    return {
+        "mae": miss.mean(),
+        "zero_one": np.mean(miss > 0),
+        "rank_utility": rank_utility(users, ratings, scores, neutral),
+    }

@@ -1,82 +1,119 @@
-"""The ordinal perceptron on a joint kernel that is never built."""
+"""The state of the ordinal perceptron, and its predictions."""
 
 import numpy as np
 from scipy import sparse
 
 from ..arrays import Array
 from ..checks import require_count
-
-TIE = 1e-9  # a score this near a threshold or a margin is on it, so that rounding never decides a step
+from ..ratings.ids import NEW
+from .levels import cut
 
 
 def epoch_order(examples: int, epochs: int, rng: np.random.Generator | None) -> Array:
     """The examples of every epoch in turn, shuffled anew each time unless `rng` is None."""
     require_count("epochs", epochs)
-    return np.concatenate([np.arange(examples) if rng is None else rng.permutation(examples) for _ in range(epochs)])
+    if rng is None:
+        return np.tile(np.arange(examples), epochs)
+    return np.concatenate([rng.permutation(examples) for _ in range(epochs)])
 
 
 class Perceptron:
     """Equation 6, F(u, x) = Σ α(u′, x′) K_users(u, u′) K_items(x, x′), cut at thresholds. O(users + items) a step.
 
-    With `apart` it is PRank: each user has their own thresholds, and only the user kernel's diagonal counts.
+    The kernels are (users, users) and (items, items). With `apart` it is PRank: each user has their own thresholds,
+    and only the user kernel's diagonal counts.
     """
 
     def __init__(self, user_kernel: Array, item_kernel: Array, levels: int, apart: bool = False) -> None:
-        self.user_kernel, self.item_kernel = np.ascontiguousarray(user_kernel), np.ascontiguousarray(item_kernel)
-        self.apart, self.steps = apart, 0
-        self.spread = np.zeros((len(user_kernel), len(item_kernel)))
-        self.pairs, self.changes = [np.zeros((0, 2), dtype=int)], [np.zeros((0, 2))]  # one entry for each `learn`
-        self.thresholds, self.threshold_lag = np.zeros((2, len(user_kernel) if apart else 1, levels - 1))
+        self.user_kernel = np.ascontiguousarray(user_kernel)
+        self.item_kernel = np.ascontiguousarray(item_kernel)
+        self.apart = apart
+        self.steps = 0
+        self.spread = np.zeros((len(user_kernel), len(item_kernel)))  # α × K_items
+        self.thresholds = np.zeros((len(user_kernel) if apart else 1, levels - 1))
+        self.threshold_lags = np.zeros_like(self.thresholds)
+        # α is the sum of these changes. Each call of `learn` adds one array to each list.
+        self.pairs = [np.zeros((0, 2), dtype=int)]
+        self.changes = [np.zeros(0)]
+        self.lags = [np.zeros(0)]
 
     def learn(self, examples: Array, order: Array, margin: float | None = 1.0) -> "Perceptron":
-        """`examples` has rows of user, item and level, counted from 0. `margin=None` is Algorithm 1 as printed."""
-        from .learning_loop import take_steps
+        """Take a step for each of `examples[order]`: a user, an item and a level. `margin=None` is Algorithm 1."""
+        from .learning_loop import take_steps  # loading numba takes a second
 
         if margin is not None and not 0 < margin < np.inf:
             raise ValueError(f"margin must be above 0, or None to learn from mistakes only, not {margin!r}.")
-        state = self.steps, self.spread, self.thresholds, self.threshold_lag
-        rule = -1.0 if margin is None else float(margin)
         examples = np.ascontiguousarray(examples, dtype=np.int64)
-        self.changes.append(take_steps(examples, order, self.user_kernel, self.item_kernel, rule, TIE, *state))
+        changes, lags = take_steps(
+            examples,
+            order,
+            self.user_kernel,
+            self.item_kernel,
+            None if margin is None else float(margin),
+            self.apart,
+            self.steps,
+            self.spread,
+            self.thresholds,
+            self.threshold_lags,
+        )
         self.pairs.append(examples[:, :2])
+        self.changes.append(changes)
+        self.lags.append(lags)
         self.steps += len(order)
         return self
 
     def resume(self, earlier: "Perceptron", users: Array, items: Array) -> None:
         """Go on from a learner whose users and items are at these positions here."""
-        pairs, rows = np.vstack(earlier.pairs), users if self.apart else 0
-        self.pairs = [np.column_stack([users[pairs[:, 0]], items[pairs[:, 1]]])]
-        self.changes, self.steps = [np.vstack(earlier.changes)], earlier.steps
-        self.thresholds[rows], self.threshold_lag[rows] = earlier.thresholds, earlier.threshold_lag
-        self.spread = self.weights()[0] @ self.item_kernel
+        user, item = np.vstack(earlier.pairs).T
+        self.pairs = [np.column_stack([users[user], items[item]])]
+        self.changes = [np.concatenate(earlier.changes)]
+        self.lags = [np.concatenate(earlier.lags)]
+        self.steps = earlier.steps
+        owners = users if self.apart else [0]
+        self.thresholds[owners] = earlier.thresholds
+        self.threshold_lags[owners] = earlier.threshold_lags
+        alpha, _ = self.weights()
+        self.spread = alpha @ self.item_kernel
 
     def weights(self, average: bool = False) -> tuple[sparse.csr_array, Array]:
-        """Alpha, users by items, and the thresholds: as they stand, or their means over all steps."""
-        (changes, lags), back = np.vstack(self.changes).T, average / max(self.steps, 1)
-        alpha = sparse.csr_array((changes - back * lags, np.vstack(self.pairs).T), self.spread.shape)
+        """α (users, items) and the thresholds: as they stand, or their means over all T steps.
+
+        A change at step t holds for T − t steps, so the mean is Σ change − Σ change × t / T.
+        """
+        changes = np.concatenate(self.changes)
+        thresholds = self.thresholds.copy()
+        if average and self.steps:
+            changes -= np.concatenate(self.lags) / self.steps
+            thresholds -= self.threshold_lags / self.steps
+        alpha = sparse.csr_array((changes, np.vstack(self.pairs).T), self.spread.shape)
         alpha.eliminate_zeros()
-        return alpha, self.thresholds - back * self.threshold_lag
+        return alpha, thresholds
 
     def predict(self, user: Array, item: Array, cross_kernel: Array, average: bool = False) -> tuple[Array, Array]:
-        """Scores and levels. `cross_kernel` has the learned items as rows, and `item` counts along its columns.
+        """Scores and levels, both (pairs,). A `NEW` user or item is like nothing, so its score is 0.
 
-        The user −1 is a stranger, whose score is 0.
+        `cross_kernel` is (learned items, items asked about), and `item` counts along its columns.
         """
         alpha, thresholds = self.weights(average)
-        spread = alpha @ cross_kernel
-        if not self.apart:
-            wanted, place = np.unique(user, return_inverse=True)
-            scores = (self.user_kernel[wanted] @ spread)[place, item] * (user >= 0)
-            return scores, cut(scores, thresholds)
-        # Thresholds that never moved would put every score at the top level, so such users get the others' mean.
-        taught = thresholds.any(axis=1) | (np.diff(alpha.indptr) > 0)
-        own = np.where(
-            (taught[user] & (user >= 0))[:, None], thresholds[user], thresholds.sum(0) / max(taught.sum(), 1)
-        )
-        scores = self.user_kernel[user, user] * spread[user, item] * (user >= 0)
-        return scores, cut(scores, own)
+        wanted, place = np.unique(item, return_inverse=True)
+        # Copying columns out pays only if it spares most of the product.
+        few = len(wanted) < cross_kernel.shape[1] / 2
+        spread = alpha @ (cross_kernel[:, wanted] if few else cross_kernel)
+        column = place if few else item
+        if self.apart:
+            scores = self.user_kernel[user, user] * spread[user, column]
+            thresholds = _own_thresholds(user, alpha, thresholds)
+        else:
+            askers, row = np.unique(user, return_inverse=True)
+            scores = (self.user_kernel[askers] @ spread)[row, column]
+        scores[(user == NEW) | (item == NEW)] = 0
+        return scores, cut(scores, thresholds)
 
 
-def cut(scores: Array, thresholds: Array) -> Array:
-    """Equation 1: the first level whose threshold lies above the score."""
-    return np.cumprod(scores[:, None] - thresholds >= -TIE, axis=1).sum(axis=1)
+def _own_thresholds(user: Array, alpha: sparse.csr_array, thresholds: Array) -> Array:
+    """(pairs, levels − 1). Thresholds that never moved always give the top level, so those get the others' mean."""
+    has_alphas = np.diff(alpha.indptr) > 0
+    taught = thresholds.any(axis=1) | has_alphas
+    others_mean = thresholds.sum(axis=0) / max(taught.sum(), 1)
+    uses_own = taught[user] & (user != NEW)
+    return np.where(uses_own[:, None], thresholds[user], others_mean)

@@ -12,8 +12,12 @@ import seaborn as sns
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from ..ratings.source import source_of
+
 PALETTE = sns.color_palette("colorblind")
-BLUE, ORANGE, GREY = PALETTE[0], PALETTE[3], "0.5"
+BLUE = PALETTE[0]
+ORANGE = PALETTE[3]
+GREY = "0.5"
 DIVERGING = "RdBu_r"
 
 
@@ -24,14 +28,45 @@ def label(text: Any, most: int = 32) -> str:
 
 
 def panels(count: int = 1, height: float = 3.6, *, left: float | None = None, gap: float = 0.35, **kinds: Any) -> Any:
-    """Axes side by side in a new figure. Given a `left` margin they are placed at once, which redraws faster."""
+    """Axes side by side in a new figure.
+
+    Args:
+        count: How many.
+        height: The figure's, in inches.
+        left: The left margin, as a share of the width. With one, the axes are placed at once, which redraws faster.
+        gap: The space between the axes, as a share of their width. It counts only with `left`.
+        kinds: Passed to each of the axes, such as `projection="3d"`.
+
+    Returns:
+        The axes, as an array if there are several.
+
+    Example:
+        >>> from criteria_lib import plots
+        >>> left, right = plots.panels(2)
+    """
     figure = Figure(figsize=(9 if count > 1 else 7.5, height), dpi=100, layout="constrained" if left is None else None)
     margins = {"left": left, "right": 0.97, "bottom": 0.7 / height, "top": 1 - 0.6 / height, "wspace": gap}
     return figure.subplots(1, count, subplot_kw=kinds, gridspec_kw=None if left is None else margins)
 
 
 def finish(ax: Axes, title: str, source: str = "", x: str = "", y: str = "") -> Axes:
-    """Name the finding and the axes, and sign the figure with its data, so that simulated data always says so."""
+    """Title and label axes, and sign the figure with its data, so that simulated data always says so.
+
+    Args:
+        ax: The axes.
+        title: The finding, as a person would say it.
+        source: The data's name, for the corner of the figure.
+        x: The label of the horizontal axis.
+        y: That of the vertical one.
+
+    Returns:
+        The same axes.
+
+    Example:
+        >>> from criteria_lib import plots
+        >>> plots.finish(plots.panels(), "Better food, better meals", "a simulated survey", "food").get_xlabel()
+        'food'
+    """
     ax.set_title(title, fontsize=11, y=1)  # a fixed height spares measuring every label
     ax.set(xlabel=x, ylabel=y)
     ax.spines[["top", "right"]].set_visible(False)
@@ -78,9 +113,12 @@ def html_table(table: pd.DataFrame, digits: int = 3) -> str:
         places = 2 if "_pct" in str(column) else digits
         return f"{value:z.{places}f}"
 
+    source = source_of(table)
+    if "source" in table and (table["source"] == source).all():  # one name for all rows goes under the table
+        table = table.drop(columns=["source", "dataset"], errors="ignore")
     texts = pd.DataFrame({k: [cell(name, value) for value in column] for k, (name, column) in enumerate(table.items())})
     texts = texts.set_axis(table.index).set_axis(table.columns, axis=1)
     with pd.option_context("display.max_colwidth", None):
         body = texts.to_html(border=0, index=not isinstance(table.index, pd.RangeIndex) or bool(table.index.name))
-    source = f"<small>Data: {escape(table.attrs['source'])}</small>" if "source" in table.attrs else ""
-    return f'<div class="tex2jax_ignore mathjax_ignore" style="overflow-x: auto">{body}{source}</div>'
+    caption = f"<small>Data: {escape(source)}</small>" if source else ""
+    return f'<div class="tex2jax_ignore mathjax_ignore" style="overflow-x: auto">{body}{caption}</div>'

@@ -14,8 +14,25 @@ from .style import DIVERGING, finish, label, panels
 
 
 def surface(shown: Surface, ax: Any = None, limit: float | None = None) -> Axes:
-    """A heat map, or on 3D axes a surface, with colours from −`limit` to `limit` and each cell's count of ratings."""
-    ax, values, counts = ax or panels(), shown.values.to_numpy(), shown.counts.to_numpy()
+    """One surface with each cell's count of ratings: a heat map, or a solid if the axes are 3D.
+
+    Args:
+        shown: From `interaction_surface` or `PooledModel.surface`.
+        ax: Where to draw. By default, in a new figure.
+        limit: The colours run from minus this to plus this. By default, the largest value.
+
+    Returns:
+        The axes. Save the picture with `ax.figure.savefig(...)`, or show it in a notebook with `explorers.show(ax)`.
+
+    Example:
+        >>> import criteria_lib as cl
+        >>> from criteria_lib import plots
+        >>> raw = cl.interaction_surface(cl.simulate_ratings(interaction=0.5), ("food", "service"), trials=5)
+        >>> ax = plots.surface(raw.pure())
+    """
+    ax = ax or panels()
+    values = shown.values.to_numpy()
+    counts = shown.counts.to_numpy()
     limit = limit or _limit([shown])
     y, x = np.indices(values.shape)
     names = [label(axis.name, 28) for axis in (shown.values.columns, shown.values.index)]
@@ -23,7 +40,8 @@ def surface(shown: Surface, ax: Any = None, limit: float | None = None) -> Axes:
     title = f"{who}: a typical rating\nmoves by {shown.size:.2f} points"
     colors: dict[str, Any] = {"cmap": DIVERGING, "vmin": -limit, "vmax": limit}
     if ax.name == "3d":
-        ax.computed_zorder, seen = False, counts > 0
+        ax.computed_zorder = False
+        seen = counts > 0
         ax.plot_surface(x, y, values, edgecolor="0.4", linewidth=0.4, **colors)
         ax.scatter(x[seen], y[seen], values[seen], c=values[seen], edgecolors="0.2", depthshade=False, **colors)
         for cell in zip(*np.nonzero(seen), strict=True):
@@ -55,9 +73,24 @@ def surface(shown: Surface, ax: Any = None, limit: float | None = None) -> Axes:
 
 
 def surfaces(shown: Sequence[Surface | str], solid: bool = False) -> Axes:
-    """Surfaces side by side on one colour scale, in a new figure. A sentence in place of one says why it is missing."""
+    """Surfaces side by side on one colour scale, in a new figure.
+
+    Args:
+        shown: The surfaces. A sentence in place of one says why it is missing.
+        solid: Draw them in three dimensions, not as heat maps.
+
+    Returns:
+        The first axes. Save the picture with `ax.figure.savefig(...)`, or show it with `explorers.show(ax)`.
+
+    Example:
+        >>> import criteria_lib as cl
+        >>> from criteria_lib import plots
+        >>> raw = cl.interaction_surface(cl.simulate_ratings(interaction=0.5), ("food", "service"), trials=5)
+        >>> ax = plots.surfaces([raw, raw.pure()], solid=True)
+    """
     axes = np.atleast_1d(panels(len(shown), 4.4, left=0.1, projection="3d" if solid else None))
-    figure, limit = axes[0].figure, _limit([entry for entry in shown if isinstance(entry, Surface)])
+    figure = axes[0].figure
+    limit = _limit([entry for entry in shown if isinstance(entry, Surface)])
     width = 0.85 / len(shown)
     for place, (ax, entry) in enumerate(zip(axes, shown, strict=True)):
         box = (0.02 + place * width, 0.08, width, 0.8) if solid else (0.11 + place * width, 0.14, width - 0.1, 0.73)

@@ -8,28 +8,56 @@ from ..arrays import Array
 from ..interactions.design import Design
 
 SMOOTHNESS = 0.3  # levels this far apart, as a share of the scale, have effects that correlate at about 0.6
-PAIR_COLUMNS = 200  # with many criteria, each pair keeps only its smoothest shapes
+PAIR_COLUMNS = 200  # a fit's time grows with the square of the columns, so many pairs keep only their smoothest shapes
+
+
+def smooth_shapes(bands: int) -> Array:
+    """Curves over a criterion's bands that average zero, the smoothest first: (bands, bands − 1).
+
+    They are the eigenvectors of the centred Gaussian kernel k(s, t) = exp(−(s − t)² / 2ℓ²), each times the root of its
+    eigenvalue. So weights of equal variance on these columns make a Gaussian process with that kernel.
+    """
+    places = np.linspace(0, 1, bands)
+    distances = (places[:, None] - places) / SMOOTHNESS
+    kernel = np.exp(-(distances**2) / 2)
+    centring = np.eye(bands) - 1 / bands
+    variances, shapes = np.linalg.eigh(centring @ kernel @ centring)
+    largest_first = np.arange(bands - 1, 0, -1)  # the smallest is the constant, which centring removed
+    return shapes[:, largest_first] * np.sqrt(variances[largest_first])
 
 
 @dataclass(frozen=True)
-class Features:
-    """Columns in groups that share a prior variance: bias, each line, all curves, and each pair's surface."""
+class Blocks:
+    """Each combination's features, in groups that share a prior variance. Every array is (combinations, columns)."""
 
-    curves: list[Array]  # for each criterion, bands × smooth shapes that average zero, the smoothest first
-    depth: int  # how many of them enter pairs
+    bias: Array
+    lines: list[Array]  # one for each criterion
+    curves: Array  # of all criteria
+    pairs: list[Array]  # one for each pair: products of its two criteria's curves
+
+    @property
+    def groups(self) -> list[Array]:
+        return [self.bias, *self.lines, self.curves, *self.pairs]
+
+    @property
+    def matrix(self) -> Array:
+        return np.hstack(self.groups)
 
     @classmethod
-    def of(cls, design: Design) -> "Features":
-        curves = []
-        for size in design.sizes:
-            places, centre = np.linspace(0, 1, size), np.eye(size) - 1 / size
-            kernel = np.exp(-(((places[:, None] - places) / SMOOTHNESS) ** 2) / 2)
-            variances, shapes = np.linalg.eigh(centre @ kernel @ centre)
-            curves.append(shapes[:, :0:-1] * np.sqrt(variances[:0:-1]))
-        return cls(curves, max(1, int(np.sqrt(PAIR_COLUMNS / max(len(design.pairs), 1)))))
-
-    def blocks(self, design: Design) -> list[Array]:
-        curves = [curve[band] for curve, band in zip(self.curves, design.bands.T, strict=True)]
+    def of(cls, design: Design) -> "Blocks":
+        shapes = {size: smooth_shapes(size) for size in set(design.sizes)}
+        curves = [shapes[size][band] for size, band in zip(design.sizes, design.bands.T, strict=True)]
         lines = np.hsplit(design.values[:, 1:] - 0.5, len(curves))
-        pairs = [curves[a][:, : self.depth, None] * curves[b][:, None, : self.depth] for a, b in design.pairs]
-        return [design.values[:, :1], *lines, np.hstack(curves), *(pair.reshape(len(pair), -1) for pair in pairs)]
+        depth = max(1, int(np.sqrt(PAIR_COLUMNS / max(len(design.pairs), 1))))
+        pairs = []
+        for a, b in design.pairs:
+            products = curves[a][:, :depth, None] * curves[b][:, None, :depth]
+            rows, first, second = products.shape
+            pairs.append(products.reshape(rows, first * second))
+        return cls(design.values[:, :1], lines, np.hstack(curves), pairs)
+
+    def of_one_pair(self, pair: int) -> Array:
+        """The matrix with every column set to zero, except the curves and this pair's surface."""
+        lines = [np.zeros_like(line) for line in self.lines]
+        pairs = [block if number == pair else np.zeros_like(block) for number, block in enumerate(self.pairs)]
+        return Blocks(np.zeros_like(self.bias), lines, self.curves, pairs).matrix

@@ -1,6 +1,9 @@
-"""Shared plus personal weights and interactions, with every variance set by marginal likelihood.
+"""Shared plus personal weights, with every variance set by marginal likelihood.
 
-This is a Gaussian process with the kernel k_shared(x, x′) + [same user] × k_personal(x, x′): Part II's joint kernel.
+    y = offset + xᵀ(β + u_user) + e,    βⱼ ~ N(0, shared_g),    uⱼ ~ N(0, personal_g),    e ~ N(0, noise_user)
+
+where g is the group of column j. This is a Gaussian process with the kernel k_shared(x, x′) + [same user] ×
+k_personal(x, x′): Part II's joint kernel.
 """
 
 from dataclasses import dataclass
@@ -8,71 +11,124 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..arrays import Array
+from .features import Blocks
 from .raters import Covariance, Raters
 
+SWEEPS = 16  # held-out error has settled by then, though small variances still drift toward zero
 NOISE_ROWS = 100  # a user's noise level is pulled toward everyone's as if by this many rows
-SWEEPS = 16
+LEAST_NOISE = 1e-6  # keeps the system solvable for a rater whom the model fits exactly
+STEADYING = 1e-3  # added above and below in each update, so that a group with no data keeps its variance
+# Rough sizes on the 0-1 scale, which the first sweeps replace.
+START_SHARED = 0.01
+START_PERSONAL = 0.002
+START_NOISE = 0.03
 
 
 @dataclass(frozen=True)
 class Posterior:
-    """What the training rows say of the weights. The last row of `weights` serves any user who was not seen."""
+    """What the training rows say of the weights."""
 
-    weights: Array
-    shared_covariance: Array
-    personal_variances: Array
-    rater: Array
-    scaled_rows: Array  # the training features over their noise
+    weights: Array  # (users + 1, columns): β + u; the last row is β, which serves a user who was not seen
+    shared_covariance: Array  # (columns, columns): of β
+    personal_variances: Array  # (columns,): the prior's, of u
+    rater: Array  # (merged rows,)
+    scaled_rows: Array  # (merged rows, columns): the training features over their noise
 
     def covariance(self, user: int | None) -> Array:
-        """The covariance of one user's weights, of an unseen user's (−1), or of the shared ones (`None`)."""
+        """The covariance (columns, columns) of one user's weights, of a `NEW` user's, or of β for `None`.
+
+        A Cov(β) Aᵀ + AP, where P is the personal prior, and A = (I + PXᵀX)⁻¹ over that user's rows.
+        """
         if user is None:
             return self.shared_covariance
-        rows, prior = self.scaled_rows[self.rater == user], np.diag(self.personal_variances)
-        left = np.linalg.inv(np.eye(len(prior)) + prior @ rows.T @ rows)
-        return left @ self.shared_covariance @ left.T + left @ prior
+        rows = self.scaled_rows[self.rater == user]
+        prior = np.diag(self.personal_variances)
+        shrinkage = np.linalg.inv(np.eye(len(prior)) + prior @ rows.T @ rows)
+        return shrinkage @ self.shared_covariance @ shrinkage.T + shrinkage @ prior
 
     def predict(self, features: Array, rater: Array) -> Array:
+        """xᵀ(β + u) clipped to 0-1, for `features` (rows, columns) and each row's `rater`."""
         return np.einsum("ij,ij->i", features, self.weights[rater]).clip(0, 1)
 
 
-def fit_pooled(blocks: list[Array], rater: Array, combination: Array, target: Array, users: int) -> Posterior:
-    """`blocks` holds each combination's features; the other arrays run over training rows. O(rows × columns²) a sweep.
+@dataclass(frozen=True)
+class _Solution:
+    """The weights at given variances. Weights are in units of their prior standard deviations."""
 
-    Each sweep is MacKay's update: a variance becomes its weights' sum of squares over their degrees of freedom.
+    shared: Array  # (columns,)
+    shared_covariance: Array  # (columns, columns)
+    personal: Array  # (raters, columns)
+    personal_freedom: Array  # (columns,): effective degrees of freedom, summed over the raters
+    residual: Array  # (merged rows,): in units of the noise
+    leverage: Array  # (merged rows,): through the personal weights
+
+
+def fit_pooled(blocks: Blocks, rater: Array, combination: Array, target: Array, users: int) -> Posterior:
+    """Fit to the training rows, each with its `rater`, `combination` and rescaled `target`. O(rows × columns²) a sweep.
+
+    Each sweep solves for the weights, and then updates each variance as in MacKay's "Bayesian Interpolation" (1992):
+
+        variance = Σ weight² / Σ effective degrees of freedom
+        noise    = Σ residual² / (rows − Σ leverage)
     """
-    raters, offset = Raters(rater, combination), target.mean()
-    raters.require_room(sum(block.shape[1] for block in blocks))
-    x, counts, who = np.hstack(blocks)[combination[raters.rows]], raters.counts, raters.rater
-    y = np.bincount(raters.merged, target - offset) / counts
-    scatter = np.bincount(raters.merged, (target - offset - y[raters.merged]) ** 2)
-    groups = np.repeat(np.eye(len(blocks)), [block.shape[1] for block in blocks], axis=0)
-    shared, noise = np.full(len(blocks), 0.01), np.full(users, 0.03)
-    personal = np.full(len(blocks), 0.002 * (len(raters.firsts) > 1))
-    for _ in range(SWEEPS):
-        weight, shared_sd, personal_sd = (
-            np.sqrt(counts / noise[who]),
-            np.sqrt(groups @ shared),
-            np.sqrt(groups @ personal),
-        )
-        scaled = x * weight[:, None]
-        solved = Covariance(raters, scaled * personal_sd if personal.any() else scaled[:, :0]).solve(
-            np.column_stack([scaled, weight * y])
-        )
-        vx, vy = solved[:, :-1], solved[:, -1]
-        unsure = np.linalg.inv(np.eye(len(groups)) + shared_sd[:, None] * (scaled.T @ vx) * shared_sd)
-        common = unsure @ (shared_sd * (scaled.T @ vy))
-        residual = vy - vx @ (shared_sd * common)
-        own = raters.totals(scaled * residual[:, None]) * personal_sd
+    raters = Raters(rater, combination)
+    widths = [block.shape[1] for block in blocks.groups]
+    raters.require_room(sum(widths))
+    groups = np.repeat(np.eye(len(widths)), widths, axis=0)  # (columns, groups)
+    x = blocks.matrix[combination[raters.rows]]
+    offset = target.mean()
+    y = np.bincount(raters.merged, target - offset) / raters.counts
+    scatter = np.bincount(raters.merged, (target - offset - y[raters.merged]) ** 2)  # within each merged row
 
-        vx *= scaled
-        shared *= (common**2 @ groups + 1e-3) / ((1 - unsure.diagonal()) @ groups + 1e-3)
-        personal *= ((own**2).sum(axis=0) @ groups + 1e-3) / (vx.sum(axis=0) * personal_sd**2 @ groups + 1e-3)
-        squares = np.bincount(who, scatter + residual**2 * noise[who], users)
-        freedom = np.bincount(who, counts - vx @ personal_sd**2, users)
-        typical = squares.sum() / max(freedom.sum() - len(unsure) + unsure.trace(), 1)
-        noise = np.maximum((squares + NOISE_ROWS * typical) / (freedom + NOISE_ROWS), 1e-6)
-    weights = np.tile(shared_sd * common, (users + 1, 1))
-    weights[who[raters.firsts]] += own * personal_sd
+    shared = np.full(len(widths), START_SHARED)
+    personal = np.full(len(widths), START_PERSONAL if len(raters.firsts) > 1 else 0.0)
+    noise = np.full(users, START_NOISE)
+    for _ in range(SWEEPS):
+        row_scale = np.sqrt(raters.counts / noise[raters.rater])
+        shared_sd = np.sqrt(groups @ shared)
+        personal_sd = np.sqrt(groups @ personal)
+        scaled = x * row_scale[:, None]
+        fit = _solve(raters, scaled, y * row_scale, shared_sd, personal_sd)
+
+        shared_freedom = 1 - fit.shared_covariance.diagonal()
+        shared *= _change_of_variance(fit.shared**2, shared_freedom, groups)
+        personal *= _change_of_variance((fit.personal**2).sum(axis=0), fit.personal_freedom, groups)
+        squares = np.bincount(raters.rater, scatter + fit.residual**2 * noise[raters.rater], users)
+        freedom = np.bincount(raters.rater, raters.counts - fit.leverage, users)
+        everyones = squares.sum() / max(freedom.sum() - shared_freedom.sum(), 1)
+        noise = np.maximum((squares + NOISE_ROWS * everyones) / (freedom + NOISE_ROWS), LEAST_NOISE)
+
+    weights = np.tile(shared_sd * fit.shared, (users + 1, 1))
+    weights[raters.rater[raters.firsts]] += personal_sd * fit.personal
     weights[:, 0] += offset
-    return Posterior(weights, shared_sd[:, None] * unsure * shared_sd, personal_sd**2, who, scaled)
+    covariance = shared_sd[:, None] * fit.shared_covariance * shared_sd
+    return Posterior(weights, covariance, personal_sd**2, raters.rater, scaled)
+
+
+def _solve(raters: Raters, x: Array, y: Array, shared_sd: Array, personal_sd: Array) -> _Solution:
+    """Generalised least squares on `x` (merged rows, columns) and `y`, both scaled to unit noise.
+
+    With S = x × shared_sd, Z = x × personal_sd and V = I + ZZᵀ within each rater:
+
+        β = (I + SᵀV⁻¹S)⁻¹ SᵀV⁻¹y,    residual = V⁻¹(y − Sβ),    u = Zᵀ residual
+    """
+    z = x * personal_sd if personal_sd.any() else np.empty((len(x), 0))
+    solved = Covariance(raters, z).solve(np.column_stack([x, y]))
+    del z
+    solved_x = solved[:, :-1]
+    solved_y = solved[:, -1]
+    information = shared_sd[:, None] * (x.T @ solved_x) * shared_sd
+    covariance = np.linalg.inv(np.eye(len(shared_sd)) + information)
+    shared = covariance @ (shared_sd * (x.T @ solved_y))
+    residual = solved_y - solved_x @ (shared_sd * shared)
+    personal = raters.totals(x * residual[:, None]) * personal_sd
+    # The entries of Z ∘ V⁻¹Z add up to a column's degrees of freedom one way, and to a row's leverage the other.
+    solved_x *= x
+    freedom = solved_x.sum(axis=0) * personal_sd**2
+    leverage = solved_x @ personal_sd**2
+    return _Solution(shared, covariance, personal, freedom, residual, leverage)
+
+
+def _change_of_variance(squares: Array, freedom: Array, groups: Array) -> Array:
+    """MacKay's factor for each group's variance, from each column's squared weight and degrees of freedom."""
+    return (squares @ groups + STEADYING) / (freedom @ groups + STEADYING)

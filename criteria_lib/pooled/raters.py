@@ -1,7 +1,7 @@
-"""Regression with shared weights and a set of personal weights for each rater, at a cost linear in the raters.
+"""Linear algebra for a regression with personal weights, at a cost linear in the raters.
 
 With rows scaled to unit noise and columns to unit prior variance, y = Xβ + Zu + e has the covariance V = I + ZZᵀ
-within each rater. The pooled model and the interaction test both stand on this.
+within each rater, and none between raters. The pooled model and the interaction test both stand on this.
 """
 
 import numpy as np
@@ -15,18 +15,20 @@ MAX_CELLS = 200_000_000  # merged rows × columns: 1.6 GB for each of a few work
 class Raters:
     """Rows merged where they agree on the rater and on `keys`, and sorted so that equal-sized raters lie together.
 
-    `rows` has one original row for each merged row, `counts` how many it stands for, and `merged` the way back.
+    Raters of one size can then be solved as one stack of matrices, with no loop over them.
     """
 
     def __init__(self, rater: Array, *keys: Array) -> None:
         merged, example = combine([rater, *keys])
-        sizes = np.bincount(rater[example])
-        order = np.lexsort((rater[example], sizes[rater[example]]))
-        self.rows, self.merged = example[order], order.argsort()[merged]
-        self.counts, self.rater = np.bincount(self.merged), rater[self.rows]
-        self.sizes, raters = np.unique(sizes[sizes > 0], return_counts=True)
-        self.ends = np.cumsum(self.sizes * raters)
-        self.firsts = np.flatnonzero(np.diff(self.rater, prepend=-1))
+        size_of_rater = np.bincount(rater[example])
+        order = np.lexsort((rater[example], size_of_rater[rater[example]]))
+        self.rows = example[order]  # (merged rows,): one original row for each
+        self.merged = order.argsort()[merged]  # (original rows,): the way back
+        self.counts = np.bincount(self.merged)  # (merged rows,): how many each stands for
+        self.rater = rater[self.rows]  # (merged rows,)
+        self.firsts = np.flatnonzero(np.diff(self.rater, prepend=-1))  # (raters,): where each one's rows begin
+        self.sizes, raters_of_size = np.unique(size_of_rater[size_of_rater > 0], return_counts=True)
+        self.ends = np.cumsum(self.sizes * raters_of_size)
 
     def require_room(self, columns: int) -> None:
         if len(self.rows) * columns > MAX_CELLS:
@@ -36,7 +38,7 @@ class Raters:
             )
 
     def stacks(self, matrix: Array) -> list[Array]:
-        """Views of `matrix`, one for each size of rater, shaped raters × rows × columns."""
+        """Views of `matrix` (merged rows, columns), one for each size of rater, shaped (raters, rows, columns)."""
         starts = [0, *self.ends[:-1]]
         return [
             matrix[start:end].reshape((end - start) // size, size, -1)
@@ -44,34 +46,46 @@ class Raters:
         ]
 
     def among(self, personal: Array, matrix: Array) -> Array:
-        """Mᵀ ZZᵀ M, with ZZᵀ taken within each rater."""
-        total = np.zeros((matrix.shape[1],) * 2)
-        for z, block in zip(self.stacks(personal) if personal.size else [], self.stacks(matrix), strict=False):
-            spread = (z @ z.mT) @ block if z.shape[1] <= z.shape[2] else z @ (z.mT @ block)
-            total += block.reshape(-1, len(total)).T @ spread.reshape(-1, len(total))
+        """Mᵀ ZZᵀ M (columns, columns), with ZZᵀ taken within each rater. Z is `personal`, and M is `matrix`."""
+        columns = matrix.shape[1]
+        total = np.zeros((columns, columns))
+        if personal.size == 0:
+            return total
+        for z, block in zip(self.stacks(personal), self.stacks(matrix), strict=True):
+            spread = (z @ z.mT) @ block if _few_rows(z) else z @ (z.mT @ block)
+            total += block.reshape(-1, columns).T @ spread.reshape(-1, columns)
         return total
 
     def totals(self, matrix: Array) -> Array:
-        """Sums over each rater's rows, in the order of `rater[firsts]`."""
+        """Sums over each rater's rows: (raters, columns), in the order of `rater[firsts]`."""
         return np.add.reduceat(matrix, self.firsts)
 
 
 class Covariance:
-    """V = I + ZZᵀ within each rater, inverted in whichever of rows and columns is smaller."""
+    """V = I + ZZᵀ within each rater, where Z is `personal` (merged rows, columns).
+
+    For a rater with more rows than columns it uses Woodbury's identity, V⁻¹ = I − Z(I + ZᵀZ)⁻¹Zᵀ.
+    """
 
     def __init__(self, raters: Raters, personal: Array) -> None:
-        self.raters, self.stacks = raters, raters.stacks(personal) if personal.size else []
+        self.raters = raters
+        self.stacks = raters.stacks(personal) if personal.size else []
         self.inverses = []
         for z in self.stacks:
-            inner = z @ z.mT if z.shape[1] <= z.shape[2] else z.mT @ z
+            inner = z @ z.mT if _few_rows(z) else z.mT @ z
             self.inverses.append(np.linalg.inv(inner + np.eye(inner.shape[1])))
 
     def solve(self, matrix: Array) -> Array:
-        """V⁻¹ × `matrix`, which it may overwrite: these are the largest arrays of a fit."""
+        """V⁻¹ × `matrix` (merged rows, columns), which it may overwrite: these are the largest arrays of a fit."""
         result = np.ascontiguousarray(matrix)
         for z, inverse, block in zip(self.stacks, self.inverses, self.raters.stacks(result), strict=False):
-            if z.shape[1] <= z.shape[2]:
+            if _few_rows(z):
                 block[:] = inverse @ block
             else:
                 block -= z @ (inverse @ (z.mT @ block))
         return result
+
+
+def _few_rows(stack: Array) -> bool:
+    _, rows, columns = stack.shape
+    return rows <= columns

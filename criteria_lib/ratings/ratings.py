@@ -17,8 +17,30 @@ from .scale import Scale
 class Ratings:
     """Complete rows of ratings, with their scales and an account of the rows left out.
 
-    `frame` has `user`, `item` and `segment` where they were named, one column a criterion, and `overall`, all on the
-    raters' own scales. `gaps` has, for each rating column, the rows that lack it and the rows lost to it alone.
+    Get one from `read_ratings`, `load_dataset` or `simulate_ratings`.
+
+    Attributes:
+        frame: The rows, on the raters' own scales: `user`, `item` and `segment` where they were named, one column a
+            criterion, and `overall`.
+        scales: The scale of each criterion, then of `overall`.
+        name: What the data is called in tables and figures.
+        dropped: How many rows were left out, by reason.
+        gaps: For each rating column, the rows that lack it and the rows lost to it alone.
+        simulated: Whether the rows are made up. Every result then says so.
+        user_attributes: What is known of the users, indexed by id, or None.
+        item_attributes: The same for the items.
+        titles: The items' names, indexed by id, or None.
+        dataset: The name given to `load_dataset`, if this is that real data set, whole. Otherwise "".
+
+    Example:
+        >>> import criteria_lib as cl
+        >>> ratings = cl.simulate_ratings(100, criteria=["food", "service"], raters=3)
+        >>> ratings.criteria, ratings.pairs, ratings.users
+        (['food', 'service'], [('food', 'service')], [1, 2, 3])
+        >>> ratings.row_counts().to_dict()
+        {'read': 100, 'kept': 100}
+        >>> ratings.of_user(2).source
+        'made-up survey, user 2 (simulated)'
     """
 
     frame: pd.DataFrame
@@ -30,18 +52,25 @@ class Ratings:
     user_attributes: pd.DataFrame | None = None
     item_attributes: pd.DataFrame | None = None
     titles: pd.Series | None = None
+    # Not an argument, so that `replace` never hands it on to a part of the data set or to a changed copy.
+    dataset: str = field(default="", init=False)
 
     @property
     def criteria(self) -> list[str]:
+        """The criteria's names, in order."""
         return [column for column in self.scales if column != "overall"]
 
     @property
     def pairs(self) -> list[tuple[str, str]]:
+        """Every pair of criteria."""
         return list(combinations(self.criteria, 2))
 
     @property
     def users(self) -> list[Hashable]:
-        return self.frame["user"].drop_duplicates().sort_values().tolist() if "user" in self.frame else []
+        """The users' ids, sorted."""
+        if "user" not in self.frame:
+            return []
+        return self.frame["user"].drop_duplicates().sort_values().tolist()
 
     @property
     def source(self) -> str:
@@ -49,43 +78,69 @@ class Ratings:
         return f"{self.name} (simulated)" if self.simulated else self.name
 
     def require(self, *columns: str) -> None:
+        """Raise `ValueError` unless the table has these `columns`, such as "user"."""
         for column in columns:
             if column not in self.frame:
                 raise ValueError(f"This needs a {column} column. Name one with read_ratings(..., {column}=...).")
 
     def of_user(self, user: Hashable | None) -> "Ratings":
-        """One user's rows, or all rows for `None`."""
+        """One user's rows.
+
+        Args:
+            user: The user's id, or None for all rows.
+
+        Returns:
+            `Ratings` whose name says whose they are.
+        """
         if user is None:
             return self
         self.require("user")
         rows = self.frame[self.frame["user"] == user]
         if rows.empty:
             raise unknown("user", user, self.users)
-        return replace(self, frame=rows, dropped={}, gaps=None)
+        whose = f", user {rows['user'].iloc[0]}"
+        return replace(self, frame=rows, name=self.name.removesuffix(whose) + whose, dropped={}, gaps=None)
 
     def rater_numbers(self) -> Array:
         """Each row's user, numbered from 0 as they appear. With no user column, all rows are one rater's."""
-        return pd.factorize(self.frame["user"])[0] if "user" in self.frame else np.zeros(len(self.frame), dtype=int)
+        if "user" not in self.frame:
+            return np.zeros(len(self.frame), dtype=int)
+        return pd.factorize(self.frame["user"])[0]
 
     def row_counts(self) -> pd.Series:
-        """Rows read, dropped by reason, and kept."""
+        """The account of the rows.
+
+        Returns:
+            The numbers of rows read, dropped for each reason, and kept.
+        """
         dropped = {f"dropped: {reason}": count for reason, count in self.dropped.items()}
         kept = len(self.frame)
         return pd.Series({"read": kept + sum(dropped.values()), **dropped, "kept": kept}, name="rows")
 
     def notes(self) -> list[str]:
         """What a reader should know before any result, in sentences."""
-        notes = ["Rows " + "; ".join(f"{what} {count:,}" for what, count in self.row_counts().items()) + "."]
-        if self.gaps is not None and self.gaps["rows lacking it"].any():
-            costly = self.gaps["rows lacking it"].loc[lambda counts: counts > 0].nlargest(5)
-            notes.append("Most often lacking: " + ", ".join(f"{name} ({n:,})" for name, n in costly.items()) + ".")
+        counts = "; ".join(f"{what} {count:,}" for what, count in self.row_counts().items())
+        return [f"Rows {counts}.", *self._notes_on_gaps(), *self._notes_on_ids(), *self._notes_on_criteria()]
+
+    def _notes_on_gaps(self) -> list[str]:
+        if self.gaps is None or not self.gaps["rows lacking it"].any():
+            return []
+        lacking = self.gaps["rows lacking it"]
+        costly = ", ".join(f"{name} ({count:,})" for name, count in lacking[lacking > 0].nlargest(5).items())
+        return [f"Most often lacking: {costly}."]
+
+    def _notes_on_ids(self) -> list[str]:
+        notes = []
         ids = [column for column in ("user", "item") if column in self.frame]
         if ids:
-            notes.append(
-                "Different " + "; ".join(f"{column}s: {self.frame[column].nunique():,}" for column in ids) + "."
-            )
+            different = "; ".join(f"{column}s: {self.frame[column].nunique():,}" for column in ids)
+            notes.append(f"Different {different}.")
         if len(ids) == 2 and (repeats := self.frame.duplicated(ids).sum()):
             notes.append(f"{repeats:,} rows repeat a user-item pair, and are kept.")
+        return notes
+
+    def _notes_on_criteria(self) -> list[str]:
+        notes = []
         for name in self.criteria:
             if self.frame[name].nunique() == 1:
                 notes.append(f"{name} never varies, so nothing can be learned about it.")

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from math import ceil
 from numbers import Real
 from typing import Any
 
@@ -9,9 +10,11 @@ import numpy as np
 
 from ..arrays import Array
 
-MAX_BANDS = 7
-STEPS = (1, 0.5, 0.25, 0.2, 0.1)
+MAX_BANDS = 7  # a seven-point scale stays whole; with more, most of a pair's cells would be nearly empty
+STEPS = (1, 0.5, 0.25, 0.2, 0.1)  # those that questionnaires use, coarsest first
 FINEST = 101  # levels given to a scale whose values follow no step
+MAX_STEPS = 1010  # room for 0 to 100 in tenths
+ON_STEP = 1e-5  # of a step: allows for ratings stored in single precision
 
 
 @dataclass(frozen=True)
@@ -41,21 +44,32 @@ class Scale:
         """(r − low) / (high − low)."""
         return (np.asarray(values, dtype=float) - self.low) / self.span
 
+    def unscale(self, rescaled: Array) -> Array:
+        """low + (high − low) × v: the way back from `rescale`."""
+        return self.low + self.span * rescaled
+
     def position(self, values: Any) -> Array:
+        """The index of each value's nearest level."""
         return nearest(np.array(self.levels), values)
 
     def snap(self, values: Any) -> Array:
+        """Each value's nearest level."""
         return np.array(self.levels)[self.position(values)]
 
     def band_width(self, most: int = MAX_BANDS) -> int:
         """How many neighbouring levels share a band, so that there are at most `most` bands."""
-        return -(-len(self.levels) // most)
+        return ceil(len(self.levels) / most)
+
+    def band_count(self, most: int = MAX_BANDS) -> int:
+        return ceil(len(self.levels) / self.band_width(most))
 
     def band(self, values: Any, most: int = MAX_BANDS) -> Array:
+        """The index of each value's band."""
         return self.position(values) // self.band_width(most)
 
     def band_names(self, most: int = MAX_BANDS) -> list[str]:
-        names, width = self.labels or [f"{level:g}" for level in self.levels], self.band_width(most)
+        names = self.labels or [f"{level:g}" for level in self.levels]
+        width = self.band_width(most)
         bands = [names[start : start + width] for start in range(0, len(names), width)]
         return [band[0] if len(band) == 1 else f"{band[0]}–{band[-1]}" for band in bands]
 
@@ -64,9 +78,10 @@ class Scale:
         if not self.stepped:
             return self
         offsets = np.append(values, self.high) - self.low
-        step = next((step for step in STEPS if self.span / step < 10 * FINEST and on_step(offsets, step).all()), None)
-        count = round(self.span / step) + 1 if step else FINEST
-        return Scale(tuple(np.linspace(self.low, self.high, count).round(10).tolist()), stepped=True)
+        fitting = [step for step in STEPS if self.span / step < MAX_STEPS and on_step(offsets, step).all()]
+        count = round(self.span / max(fitting)) + 1 if fitting else FINEST
+        levels = np.linspace(self.low, self.high, count).round(10)
+        return Scale(tuple(levels.tolist()), stepped=True)
 
 
 ScaleSpec = Scale | Sequence[Any] | Mapping[str, Any]
@@ -74,11 +89,13 @@ ScaleSpec = Scale | Sequence[Any] | Mapping[str, Any]
 
 def nearest(levels: Array, values: Any) -> Array:
     """The index of each value's nearest level; a value halfway goes up."""
-    return np.searchsorted((levels[1:] + levels[:-1]) / 2, values, side="right")
+    midpoints = (levels[1:] + levels[:-1]) / 2
+    return np.searchsorted(midpoints, values, side="right")
 
 
 def on_step(offsets: Array, step: float) -> Array:
-    return np.abs(offsets / step - np.round(offsets / step)) < 1e-5
+    steps = offsets / step
+    return np.abs(steps - np.round(steps)) < ON_STEP
 
 
 def declared_scale(spec: ScaleSpec, *names: str) -> Scale:

@@ -132,7 +132,8 @@ def _keys(header: Sequence[Any]) -> list[str]:
 
 
 def _places(header: Sequence[Any], names: Sequence[str] | None) -> dict[str, int]:
-    texts, keys = [cell_text(cell) for cell in header], _keys(header)
+    texts = [cell_text(cell) for cell in header]
+    keys = _keys(header)
     if names is None:
         return {text: place for place, text in enumerate(texts) if text}
     places = {}
@@ -151,7 +152,9 @@ def _places(header: Sequence[Any], names: Sequence[str] | None) -> dict[str, int
 
 def _header(sheets: list[Sheet], names: Sequence[str] | None) -> tuple[Sheet, int]:
     """The first row, on any sheet or under any delimiter, with the most of `names`, and then with the most words."""
-    wanted, candidates, faults = set(_keys(names or [])), [], []
+    wanted = set(_keys(names or []))
+    candidates = []
+    faults = []
     for sheet in sheets:
         try:
             for place, (_, row) in enumerate(islice(sheet(), HEADER_ROWS)):
@@ -172,8 +175,10 @@ def _body(sheets: list[Sheet], names: Sequence[str] | None, unit: str) -> pd.Dat
     sheet, skipped = _header(sheets, names)
     rows = islice(sheet(), skipped, None)
     header = next(rows)[1]
-    places, width = _places(header, names), len(header)
-    lines, chunks = [], []
+    places = _places(header, names)
+    width = len(header)
+    lines = []
+    chunks = []
     while chunk := list(islice(rows, CHUNK_ROWS)):
         for line, row in chunk:
             if len(row) != width:

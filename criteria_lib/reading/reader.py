@@ -31,18 +31,39 @@ def read_ratings(
     segment: str | None = None,
     missing: Missing = (),
 ) -> Ratings:
-    """Read a CSV, TSV, Excel, Parquet or RecBole file, an upload or a DataFrame, and keep its complete rows.
+    """Read a table of ratings, and keep its complete rows. Every other row is counted, by reason.
 
-    `scale` is one `(low, high)` for all columns, or a dict from column to its ends or its labels in order. `missing`
-    lists the codes for no answer, for all columns or by column. Ids read from text and workbooks stay text.
+    Args:
+        source: A CSV, TSV, Excel, Parquet or RecBole file (a path, bytes, an open file or an upload), a DataFrame, or
+            `Ratings`. It is never changed.
+        overall: The column with the overall rating.
+        criteria: The columns with the criteria, up to 20.
+        scale: One `(low, high)` for all columns, or a dict from each column to its ends or to its labels in order.
+        user: The column that names the rater, if any. Ids read from text files and workbooks stay text.
+        item: The column that names the thing rated, if any.
+        segment: The column that names a group of raters, if any.
+        missing: The codes for no answer: one list for all columns, or a dict of lists by column.
+
+    Returns:
+        `Ratings`. A value off its scale raises `ValueError`, naming the column, the value and the line.
+
+    Example:
+        >>> import criteria_lib as cl
+        >>> file = b"food,liking\\n5,4\\n2,1\\n9,3\\n"
+        >>> cl.read_ratings(file, overall="liking", criteria=["food"], scale=(1, 5), missing=[9])
+        Ratings: your data
+        Rows read 3; dropped: incomplete 1; kept 2.
+        Most often lacking: food (1).
     """
     criteria = [criteria] if isinstance(criteria, str) else list(criteria)
     if len(criteria) > MAX_CRITERIA:
         raise ValueError(f"{len(criteria)} criteria is past the limit of {MAX_CRITERIA}. Choose fewer.")
-    ids = {role: name for role, name in zip(ROLES, (user, item, segment), strict=False) if name is not None}
+    roles = {"user": user, "item": item, "segment": segment}
+    ids = {role: name for role, name in roles.items() if name is not None}
     rated = [*criteria, overall]
     table = read_columns(source.frame if isinstance(source, Ratings) else source, [*ids.values(), *rated])
-    unread, table.attrs = table.attrs.get("unread", {}), {}
+    unread = table.attrs.get("unread", {})
+    table.attrs = {}
     if isinstance(scale, Mapping):
         scale = _by_column(scale, rated)
     scales = {name: declared_scale(scale, name) for name in rated}
@@ -56,7 +77,8 @@ def read_ratings(
     lacking = np.isnan(np.column_stack(list(values.values())))
     reasons = {"no rating": lacking.all(axis=1), "incomplete": lacking.any(axis=1)}
     reasons |= {f"no {role}": (table[name].isna() | (table[name] == "")).to_numpy() for role, name in ids.items()}
-    kept, dropped = np.ones(len(table), dtype=bool), dict(unread)
+    kept = np.ones(len(table), dtype=bool)
+    dropped = dict(unread)
     for reason, rows in reasons.items():
         if count := int((rows & kept).sum()):
             dropped[reason] = count
@@ -77,7 +99,7 @@ def read_ratings(
         gaps=pd.DataFrame(gaps, pd.Index(columns.values(), name="column")),
     )
     if not kept.any():
-        account = ratings.notes()[: 1 + ("incomplete" in dropped)]
+        account = [note for note in ratings.notes() if note.startswith(("Rows", "Most often"))]
         raise ValueError(f"No row is complete. {' '.join(account)} Leave out the emptiest columns.")
     return ratings
 
@@ -126,7 +148,8 @@ def _missing_codes(missing: Missing, scales: dict[str, Scale]) -> dict[str, list
 def _wording(table: pd.DataFrame, values: dict[str, Array]) -> Array:
     """Rows of text where ratings belong: the questions that survey tools put under the header, or the header again."""
     cells = np.column_stack(list(values.values()))
-    words, rated = (cells == WORD).all(axis=1), np.isfinite(cells).any(axis=1)
+    words = (cells == WORD).all(axis=1)
+    rated = np.isfinite(cells).any(axis=1)
     wording = words & (np.arange(len(table)) < min(rated.argmax(), 5))
     if len(values) == 1:  # in a lone column only a sentence can be told from a slip
         wording[wording] = [" " in str(cell) for cell in table.iloc[wording, -1]]

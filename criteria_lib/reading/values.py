@@ -14,6 +14,7 @@ from .files import plain
 
 BLANKS = {"", "na", "n/a", "n.a.", "#n/a", "nan", "<na>", "null", "none", "\\n", "-", "–", "—", "."}
 NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)(e[+-]?\d+)?")
+MOST_SHOWN = 12  # enough for every label of a scale
 WORD = np.inf  # marks a cell that is neither a rating nor missing
 
 
@@ -46,30 +47,29 @@ def parse_cells(cells: pd.Series, scale: Scale, missing: Collection[Any] = ()) -
     return np.array([*map(parse, different), np.nan])[codes]
 
 
-def checked_scale(cells: pd.Series, values: Array, scale: Scale) -> Scale:
-    """The scale with its steps, once every value is known to lie on it."""
+def require_within_ends(cells: pd.Series, values: Array, scale: Scale) -> None:
+    """Every value is missing, or a number between the scale's ends."""
     name = repr(cells.name)
-
-    def found(wrong: Array) -> str:
-        counts = cells[wrong].astype(str).value_counts()
-        shown = ", ".join(f"{listing([cell])} ({count}×)" for cell, count in counts.head(12).items())
-        first = f"{cells.index.name or 'the row with index'} {cells.index[wrong.argmax()]}"
-        return f"{shown}{' and more' * (len(counts) > 12)}, first on {first}"
-
     if (words := values == WORD).any():
         what = f"among its labels ({listing(scale.labels, 20)})" if scale.labels else "numbers"
         raise ValueError(
-            f"{name} holds values that are not {what}: {found(words)}. Mend them, list the column's labels in "
+            f"{name} holds values that are not {what}: {_found(cells, words)}. Mend them, list the column's labels in "
             "order as its scale, or declare them missing."
         )
-    below, above = values < scale.low - 1e-9, values > scale.high + 1e-9
+    below = values < scale.low - 1e-9
+    above = values > scale.high + 1e-9
     if below.any() or above.any():
         sides = [(below.sum(), f"below {scale.low:g}"), (above.sum(), f"above {scale.high:g}")]
         raise ValueError(
             f"{name} has {' and '.join(f'{count} value(s) {side}' for count, side in sides if count)}, off its scale "
-            f"of {scale}: {found(below | above)}. If they are codes for no answer, declare them missing. That would "
-            "not mend a changed scale: if some rows use another scale, convert them or analyse them apart."
+            f"of {scale}: {_found(cells, below | above)}. If they are codes for no answer, declare them missing. "
+            "That would not mend a changed scale: if some rows use another scale, convert them or analyse them apart."
         )
+
+
+def checked_scale(cells: pd.Series, values: Array, scale: Scale) -> Scale:
+    """The scale with its steps, once every value is known to lie on it."""
+    require_within_ends(cells, values, scale)
     given = ~np.isnan(values)
     different = pd.unique(values[given])
     if scale.stepped:
@@ -80,7 +80,16 @@ def checked_scale(cells: pd.Series, values: Array, scale: Scale) -> Scale:
         stray = np.isin(values, different[~np.isclose(different, scale.snap(different))])
     if stray.any():
         raise ValueError(
-            f"{name} has values between the steps of its scale: {found(stray)}. Mend them, remove any row of "
-            "averages, or list every level as the scale."
+            f"{cells.name!r} has values between the steps of its scale: {_found(cells, stray)}. Mend them, "
+            "remove any row of averages, or list every level as the scale."
         )
     return scale.with_steps(different)
+
+
+def _found(cells: pd.Series, wrong: Array) -> str:
+    """The `wrong` cells for a message: what they hold, how often, and where the first is."""
+    counts = cells[wrong].astype(str).value_counts()
+    shown = ", ".join(f"{listing([cell])} ({count}×)" for cell, count in counts.head(MOST_SHOWN).items())
+    if len(counts) > MOST_SHOWN:
+        shown += " and more"
+    return f"{shown}, first on {cells.index.name or 'the row with index'} {cells.index[wrong.argmax()]}"

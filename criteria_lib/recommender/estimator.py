@@ -10,25 +10,61 @@ from sklearn.utils.validation import check_is_fitted
 
 from ..arrays import Array
 from ..checks import require_count, unknown
-from ..jrank.estimators import RatingModel
-from ..jrank.rating_table import level_places, pairs_of, rating_rows
-from ..ratings.ids import id_places
-from .joint_ridge import RIDGE_KERNELS, JointRidge, by_user
+from ..jrank.inputs import rating_rows
+from ..jrank.levels import level_places
+from ..jrank.rating_model import RatingModel
+from ..jrank.training import Training
+from ..ratings.ids import NEW, id_places
+from .item_kernels import FAMILIES
+from .joint_ridge import JointRidge, Rated
+from .kernel_weights import rows_by_user
 
-NOTHING = np.zeros(0, dtype=int)
-REASONS = 3
+NOTHING = Rated(np.zeros(0, dtype=int), np.zeros(0, dtype=int))
+REASONS = 3  # as many as fit in a table's cell
+TIE_DIGITS = 6  # the kernel is in single precision, so later digits are noise
 
 
 class KernelRecommender(RatingModel):
-    """Kernel ridge with learned kernel weights and an ordinal read-out. Scores are expected ratings.
+    """Kernel ridge on each user's ratings, with learned kernel weights and an ordinal read-out.
 
-    It learns from `kernel_ratings` as from any others. Users and items with no ratings are scored by attributes.
-    `kernel_weights_` is in units of the ridge penalty.
+        score(u, x) = baseline(u, x) + Σⱼ K(x, j) αⱼ,    α = (K + I)⁻¹ (rating − baseline)
+
+    The sum runs over the items j that u rated, and K is a weighted sum of item kernels. A score is an expected rating.
+    Users and items with no ratings are scored by their attributes.
+
+    Args:
+        kernels: Any of "attribute", "correlation", "quadratic", "quality" and "co-rating": a list, or names joined
+            by "+". Without "attribute", attributes are not used at all.
+        levels: The possible ratings, lowest first: numbers or words. By default, the numbers that occur.
+        user_attributes: A DataFrame indexed by user id.
+        item_attributes: The same for items. Items that appear only here can be recommended too.
+        kernel_ratings: Further ratings (user, item, overall). They are learned from like any others.
+        seed: Draws the users on whom the kernel weights are learned.
+
+    Attributes:
+        kernel_weights_: Each kernel's weight, in units of the ridge penalty.
+        levels_: The levels.
+        n_repeats_: How many ratings were set aside because the same pair was rated again.
+
+    Example:
+        >>> import criteria_lib as cl
+        >>> pairs = [("Ann", "Duel"), ("Ann", "Kiss"), ("Bo", "Duel"), ("Bo", "Kiss"), ("Bo", "Vows"), ("Cy", "Vows")]
+        >>> model = cl.KernelRecommender().fit(pairs, [5, 1, 5, 1, 3, 3])
+        >>> model.recommend("Cy")["item"].tolist()
+        ['Duel', 'Kiss']
+        >>> model.explain("Cy", "Duel").columns.tolist()
+        ['item', 'rating', 'points']
+        >>> model.with_ratings([("Di", "Duel")], [5]).recommend("Di", n=1)["item"].tolist()
+        ['Vows']
+        >>> model.predict([("Cy", "Duel")]), model.decision_function([("Cy", "Duel")]).round()
+        (array([5]), array([5.]))
+        >>> model.score([("Cy", "Duel")], [3])
+        -2.0
     """
 
     def __init__(
         self,
-        kernels: Sequence[str] = RIDGE_KERNELS,
+        kernels: Sequence[str] = tuple(FAMILIES),
         *,
         levels: Sequence[Any] | None = None,
         user_attributes: pd.DataFrame | None = None,
@@ -37,77 +73,118 @@ class KernelRecommender(RatingModel):
         seed: int = 0,
     ) -> None:
         super().__init__(levels, user_attributes, item_attributes, kernel_ratings)
-        self.kernels, self.seed = kernels, seed
-
-    def fit(self, X: Any, y: Any) -> Self:
-        table = self._read(rating_rows(X, y), self.levels)
-        kernels = self.kernels.split("+") if isinstance(self.kernels, str) else self.kernels
-        self.ridge_ = JointRidge(table, np.ones(len(table.user), dtype=bool), kernels, self.seed)
-        self.kernel_weights_ = pd.Series(self.ridge_.weights, name="weight")
-        self.rated_ = {table.users[u]: (table.item[own], table.level[own]) for u, own in by_user(table.user).items()}
-        return self
+        self.kernels = kernels
+        self.seed = seed
 
     def with_ratings(self, X: Any, y: Any) -> Self:
-        """A copy that also knows these ratings of known items, by new or known users. Nothing is refitted."""
-        check_is_fitted(self)
-        rows, model = rating_rows(X, y), copy(self)
-        item, level = self.table_.places(rows)[1], level_places(self.table_.levels, rows["overall"])
-        if (item < 0).any():
+        """Take in more ratings, with no refit.
+
+        Args:
+            X: As for `predict`. The users may be new, and the items must be known.
+            y: The ratings. One replaces the same user's earlier rating of that item.
+
+        Returns:
+            A copy that also knows these ratings. This estimator is unchanged.
+        """
+        user, item = self._places(X)
+        rows = rating_rows(X, y, self.id_columns_)
+        level = level_places(self.table_.levels, rows["overall"])
+        if (item == NEW).any():
             raise unknown("item", rows["item"][item.argmin()], self.table_.items)
-        model.rated_ = dict(self.rated_)
-        for user, own in rows.groupby("user", observed=True).indices.items():
-            items, levels = self.rated_.get(user, (NOTHING, NOTHING))
-            items, levels = np.r_[items, item[own]], np.r_[levels, level[own]]
-            last = ~pd.Index(items).duplicated(keep="last")
-            model.rated_[user], model.n_repeats_ = (items[last], levels[last]), model.n_repeats_ + int((~last).sum())
+        newcomers = pd.Index(np.asarray(rows["user"][user == NEW].unique()))
+        users = self.users_.append(newcomers) if len(newcomers) else self.users_
+        model = self._with_places(users.get_indexer(rows["user"]), item, level)
+        model.users_ = users
         return model
 
     def recommend(self, user: Hashable, n: int = 10) -> pd.DataFrame:
-        """The `n` best items that the user has not rated, ties by id: item, score, level, and `because`.
+        """The best items that a user has not rated. Ties go by id.
 
-        `because` lists the user's own items whose ratings raise that score most.
+        Args:
+            user: The user's id. An unknown one gets what everyone likes.
+            n: The most items to list.
+
+        Returns:
+            One row a rank: the `item`, its `score`, the predicted `level`, and `because`, a list of up to three of the
+            user's own items whose ratings raise that score most.
         """
-        check_is_fitted(self)
         require_count("n", n)
-        table, (place, rated, levels) = self.table_, self._user(user)
-        items = np.setdiff1d(np.arange(len(table.items)), rated)
-        scores = self.ridge_.scores(place, items, rated, levels)
-        best = np.argsort(-scores.round(6), kind="stable")[:n]
-        pulls = self._pulls(user, items[best])
-        strongest = np.argsort(-pulls, axis=1, kind="stable")[:, :REASONS]
+        place, rated, alpha = self._solve_for(user)
+        table = self.table_
+        unrated = np.setdiff1d(np.arange(len(table.items)), rated.items)
+        scores = self.ridge_.scores(place, unrated, rated, alpha)
+        best = np.argsort(-scores.round(TIE_DIGITS), kind="stable")[:n]
+        because = []
+        for pulls in self.ridge_.pulls(unrated[best], rated, alpha):
+            strongest = np.argsort(-pulls, kind="stable")[:REASONS]
+            raising = strongest[pulls[strongest] > 0]
+            because.append(table.items[rated.items[raising]].tolist())
         columns = {
-            "item": table.items[items[best]],
+            "item": table.items[unrated[best]],
             "score": scores[best],
-            "level": table.levels[self._levels(scores[best], levels)],
-            "because": [
-                table.items[rated[top[row[top] > 0]]].tolist() for row, top in zip(pulls, strongest, strict=True)
-            ],
+            "level": table.levels[self._read_out(scores[best], rated)],
+            "because": because,
         }
         return pd.DataFrame(columns, pd.RangeIndex(1, len(best) + 1, name="rank"))
 
     def explain(self, user: Hashable, item: Hashable) -> pd.DataFrame:
-        """The user's ratings, and the points that each adds to this item's score by their likeness, largest first."""
-        check_is_fitted(self)
-        table, (_, rated, levels) = self.table_, self._user(user)
-        pulls = self._pulls(user, id_places(table.items, [item], "item"))[0]
-        reasons = pd.DataFrame({"item": table.items[rated], "rating": table.levels[levels], "points": pulls})
-        return reasons.sort_values("points", ascending=False, kind="stable", ignore_index=True)
+        """What each of a user's ratings adds to one item's score.
 
-    def _user(self, user: Hashable) -> tuple[int, Array, Array]:
-        return id_places(self.table_.users, [user], "user")[0], *self.rated_.get(user, (NOTHING, NOTHING))
+        Args:
+            user: The user's id.
+            item: The item's id.
 
-    def _pulls(self, user: Hashable, items: Array) -> Array:
-        place, rated, levels = self._user(user)
-        return self.ridge_.item_kernel[np.ix_(items, rated)] * self.ridge_.alpha(place, rated, levels)
+        Returns:
+            One row for each of the user's ratings, largest first: its `item`, the `rating`, and the `points` that it
+            adds by its likeness to this item.
+        """
+        _, rated, alpha = self._solve_for(user)
+        table = self.table_
+        [pulls] = self.ridge_.pulls(id_places(table.items, [item], "item"), rated, alpha)
+        columns = {"item": table.items[rated.items], "rating": table.levels[rated.levels], "points": pulls}
+        return pd.DataFrame(columns).sort_values("points", ascending=False, kind="stable", ignore_index=True)
 
-    def _levels(self, scores: Array, given: Array) -> Array:
-        return self.ridge_.readout.levels(scores, np.bincount(given, minlength=len(self.levels_))[None])
+    def _learn(self, training: Training) -> Self:
+        table = training.table
+        families = self.kernels.split("+") if isinstance(self.kernels, str) else self.kernels
+        self.ridge_ = JointRidge(table, families, self.seed)
+        self.kernel_weights_ = pd.Series(self.ridge_.weights, name="weight")
+        self.rated_ = {user: Rated(table.item[own], table.level[own]) for user, own in rows_by_user(table.user).items()}
+        self._keep(table)
+        return self
 
-    def _predict(self, X: Any) -> tuple[Array, Array]:
-        pairs, (place, item) = pairs_of(X), self.table_.places(X)
-        scores, levels = np.empty(len(item)), np.empty(len(item), dtype=int)
-        for user, rows in pairs.groupby("user", observed=True).indices.items():
-            rated, given = self.rated_.get(user, (NOTHING, NOTHING))
-            scores[rows] = self.ridge_.scores(place[rows[0]], item[rows], rated, given)
-            levels[rows] = self._levels(scores[rows], given)
+    def _predict(self, user: Array, item: Array) -> tuple[Array, Array]:
+        scores = np.empty(len(item))
+        levels = np.empty(len(item), dtype=int)
+        for asker, rows in rows_by_user(user).items():
+            place, rated, alpha = self._solve(asker)
+            scores[rows] = self.ridge_.scores(place, item[rows], rated, alpha)
+            levels[rows] = self._read_out(scores[rows], rated)
         return scores, levels
+
+    def _with_places(self, user: Array, item: Array, level: Array) -> Self:
+        model = copy(self)
+        model.rated_ = dict(self.rated_)
+        for rater, rows in rows_by_user(user).items():
+            before = self.rated_.get(rater, NOTHING)
+            items = np.concatenate([before.items, item[rows]])
+            levels = np.concatenate([before.levels, level[rows]])
+            superseded = pd.Index(items).duplicated(keep="last")
+            model.rated_[rater] = Rated(items[~superseded], levels[~superseded])
+            model.n_repeats_ += int(superseded.sum())
+        return model
+
+    def _solve_for(self, user: Hashable) -> tuple[int, Rated, Array]:
+        check_is_fitted(self, "ridge_")
+        return self._solve(id_places(self.users_, [user], "user")[0])
+
+    def _solve(self, user: int) -> tuple[int, Rated, Array]:
+        """A user's place in the baseline, their ratings, and their α."""
+        came_later = user >= len(self.table_.users)
+        place = NEW if came_later else user
+        rated = self.rated_.get(user, NOTHING)
+        return place, rated, self.ridge_.alpha(place, rated)
+
+    def _read_out(self, scores: Array, rated: Rated) -> Array:
+        counts = np.bincount(rated.levels, minlength=len(self.levels_))
+        return self.ridge_.readout.levels(scores, counts[None])

@@ -6,49 +6,83 @@ from scipy.special import softmax
 from ..arrays import Array
 
 HABIT_RATINGS = 8  # a user's habits are pulled toward everyone's as if by this many ratings
-START = np.array([1.0, 0, 0, 1, 0, 0])  # a normal curve around the score, times the user's habits
+UNUSED_LEVEL = 0.01  # the count given to a level that nobody used, so that its logarithm is finite
+VARIANCE_FLOOR = 0.05  # of everyone's variance, for a user who always gives one level
+TINY = 1e-9  # stands in for a variance of zero
 NEWTON_STEPS = 6
+LONGEST_STEP = 0.5  # in any one weight; Newton's method can overshoot far from the optimum
+# The weights start from, and are shrunk toward, a normal curve around the score times the user's habits.
+PRIOR = {
+    "near the score, in the user's spread": 1.0,
+    "near the score, in everyone's spread": 0.0,
+    "far from the user's mean": 0.0,
+    "the user's habit": 1.0,
+    "everyone's habit": 0.0,
+    "above the score": 0.0,
+}
 
 
 class Readout:
-    """A multinomial logit over the levels. It predicts the level with the least expected steps off plus misses."""
+    """A multinomial logit: P(level) ∝ exp(weights · features(level, score, the user's habits)).
+
+    `values` (levels,) has each level as a number, and `levels` (ratings,) the levels of all training ratings.
+    """
 
     def __init__(self, values: Array, levels: Array) -> None:
-        counts = np.bincount(levels, minlength=len(values)) + 0.01
-        self.values, self.everyone, self.weights = values, counts / counts.sum(), START
-        self.unit = max(float(self.everyone @ (values - self.everyone @ values) ** 2), 1e-9)
+        counts = np.bincount(levels, minlength=len(values)) + UNUSED_LEVEL
+        self.values = values
+        self.everyone = counts / counts.sum()
+        mean = self.everyone @ values
+        self.variance = max(float(self.everyone @ (values - mean) ** 2), TINY)
+        self.weights = np.array(list(PRIOR.values()))
 
     def fit(self, scores: list[Array], levels: list[Array]) -> "Readout":
-        """One array a user: the scores that their ratings got when left out, and the levels given."""
-        given = [np.eye(len(self.values))[level] for level in levels]
-        others = np.concatenate([own.sum(axis=0) - own for own in given])
-        features, truth = self._features(np.concatenate(scores), others), np.concatenate(given)
-        flat = features.reshape(-1, len(START))
+        """Maximise log likelihood − ‖weights − prior‖² / 2, by Newton's method.
+
+        Each list has one array for each user: the scores that their ratings got when left out, and the levels given.
+        """
+        one_hot = [np.eye(len(self.values))[given] for given in levels]
+        other_ratings = np.concatenate([own.sum(axis=0) - own for own in one_hot])
+        truth = np.concatenate(one_hot)
+        features = self._features(np.concatenate(scores), other_ratings)
+        flat = features.reshape(-1, len(PRIOR))
+        prior = np.array(list(PRIOR.values()))
         for _ in range(NEWTON_STEPS):
             chances = softmax(features @ self.weights, axis=1)
-            means = np.einsum("nl,nlk->nk", chances, features)
-            curvature = (flat.T * chances.ravel()) @ flat - means.T @ means + np.eye(len(START))
-            step = np.linalg.solve(curvature, (truth - chances).ravel() @ flat - (self.weights - START))
-            self.weights = self.weights + step / max(1, 2 * np.abs(step).max())
+            expected = np.einsum("nl,nlk->nk", chances, features)
+            gradient = (truth - chances).ravel() @ flat - (self.weights - prior)
+            hessian = (flat.T * chances.ravel()) @ flat - expected.T @ expected + np.eye(len(PRIOR))
+            step = np.linalg.solve(hessian, gradient)
+            self.weights = self.weights + step / max(1, np.abs(step).max() / LONGEST_STEP)
         return self
 
+    def chances(self, scores: Array, counts: Array) -> Array:
+        """P(level), (scores, levels). `counts` (scores or 1, levels) is how often the user has given each level."""
+        return softmax(self._features(scores, counts) @ self.weights, axis=1)
+
     def levels(self, scores: Array, counts: Array) -> Array:
-        """`counts` has, for each score or once for all, how often its user has given each level."""
-        chances = softmax(self._features(scores, counts) @ self.weights, axis=1)
+        """The level k that minimises E|level − k| + P(level ≠ k): the two errors that the paper measures, added."""
+        chances = self.chances(scores, counts)
         ranks = np.arange(len(self.values))
-        return (chances @ np.abs(ranks[:, None] - ranks) - chances).argmin(axis=1)
+        expected_distance = chances @ np.abs(ranks[:, None] - ranks)
+        chance_of_a_miss = 1 - chances
+        return (expected_distance + chance_of_a_miss).argmin(axis=1)
 
     def _features(self, scores: Array, counts: Array) -> Array:
+        """(scores, levels, features)."""
         habits = (counts + HABIT_RATINGS * self.everyone) / (counts.sum(axis=1, keepdims=True) + HABIT_RATINGS)
-        from_usual = self.values - (habits @ self.values)[:, None]
-        variance = (habits * from_usual**2).sum(axis=1, keepdims=True) + 0.05 * self.unit
+        from_mean = self.values - (habits @ self.values)[:, None]
+        own_variance = (habits * from_mean**2).sum(axis=1, keepdims=True) + VARIANCE_FLOOR * self.variance
         from_score = self.values - scores[:, None]
-        columns = [
-            -(from_score**2) / variance / 2,
-            -(from_score**2) / self.unit / 2,
-            from_usual**2 / variance / 2,
-            np.log(habits),
-            np.log(self.everyone),
-            from_score / np.sqrt(self.unit),
-        ]
-        return np.stack(np.broadcast_arrays(*columns), axis=-1)
+        columns = {
+            "near the score, in the user's spread": -(from_score**2) / own_variance / 2,
+            "near the score, in everyone's spread": -(from_score**2) / self.variance / 2,
+            "far from the user's mean": from_mean**2 / own_variance / 2,
+            "the user's habit": np.log(habits),
+            "everyone's habit": np.log(self.everyone),
+            "above the score": from_score / np.sqrt(self.variance),
+        }
+        features = np.empty((*from_score.shape, len(PRIOR)))
+        for place, name in enumerate(PRIOR):
+            features[:, :, place] = columns[name]
+        return features

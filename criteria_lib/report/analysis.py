@@ -1,8 +1,6 @@
-"""Everything that the report says about one table. The notebook, the command and `make_report` all come here."""
+"""Everything that the report finds in one table."""
 
 from dataclasses import dataclass, replace
-from os import PathLike
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -10,19 +8,23 @@ import pandas as pd
 from ..drivers.importance import importance
 from ..drivers.verdict import INTERACT, find_interactions
 from ..experiments.part1.cells import interaction_surface
-from ..experiments.part1.protocol import MIN_ROWS, TEST_SHARE, compare_models
-from ..experiments.trials import mean_interval
+from ..experiments.part1.protocol import compare_models
+from ..experiments.part1.split import MIN_ROWS, TEST_SHARE
+from ..experiments.results import mean_interval
 from ..interactions.surface import Surface
 from ..ratings.ratings import Ratings
+from ..ratings.source import with_source
 
-TEST_ROWS = 1_000_000
-COMPARISON_ROWS = 20_000
-MOST_SURFACES = 6
-LINES, SHARED = "straight lines", "curves and interactions"
+TEST_ROWS = 1_000_000  # keeps the interaction test within a few GB
+COMPARISON_ROWS = 20_000  # more would hardly narrow the intervals of the held-out errors
+MOST_SURFACES = 6  # every pair of four criteria
+LINES = "straight lines"
+SHARED = "curves and interactions"
+GROUP_MODELS = {"segment": "a model for each segment", "user": "a model for each person"}
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Report:
+class Findings:
     """The results as tables. `errors` is empty where the data is too thin to hold rows out."""
 
     ratings: Ratings
@@ -45,35 +47,21 @@ class Report:
         tables["surfaces"] = pd.DataFrame(
             cells, columns=["first", "second", "first_level", "second_level", "points", "ratings"]
         )
-        return {name: table for name, table in tables.items() if table is not None}
-
-    def html(self) -> str:
-        """One page that needs no other file."""
-        from .page import page
-
-        return page(self)
-
-    def save(self, path: str | PathLike[str]) -> Path:
-        """Write the page, and its tables as CSV in a folder beside it. Only an earlier report is ever replaced."""
-        from .page import save
-
-        return save(self, Path(path))
-
-    def __repr__(self) -> str:
-        from .sentences import answer
-
-        return "\n".join([repr(self.ratings), "", *answer(self)])
+        source = self.ratings.source
+        return {name: with_source(table.copy(), source) for name, table in tables.items() if table is not None}
 
 
-def make_report(ratings: Ratings, *, seed: int = 0) -> Report:
-    """What drives the overall rating, whether criteria interact, and whether people or segments differ."""
-    shares, tested = importance(ratings, seed=seed), sample_raters(ratings, TEST_ROWS, seed)
-    verdicts, compared = find_interactions(tested, seed=seed), sample_raters(ratings, COMPARISON_ROWS, seed)
+def analyse(ratings: Ratings, seed: int) -> Findings:
+    shares = importance(ratings, seed=seed)
+    tested = sample_raters(ratings, TEST_ROWS, seed)
+    verdicts = find_interactions(tested, seed=seed)
     strongest = verdicts[verdicts["verdict"] == INTERACT].sort_values("effect", ascending=False)[:MOST_SURFACES]
     pairs = zip(strongest["first"], strongest["second"], strict=True)
     surfaces = [interaction_surface(tested, pair, trials=3, seed=seed).pure() for pair in pairs]
+    compared = sample_raters(ratings, COMPARISON_ROWS, seed)
     trials = 10 if len(compared.frame) < 3000 else 5
-    return Report(ratings, shares, verdicts, surfaces, _held_out_errors(compared, trials, seed), trials)
+    errors = with_source(_held_out_errors(compared, trials, seed), ratings.source)
+    return Findings(ratings, shares, verdicts, surfaces, errors, trials)
 
 
 def sample_raters(ratings: Ratings, most: int, seed: int) -> Ratings:
@@ -91,7 +79,8 @@ def sample_raters(ratings: Ratings, most: int, seed: int) -> Ratings:
 
 def _held_out_errors(ratings: Ratings, trials: int, seed: int) -> pd.DataFrame:
     """Each model's RMSE in points, and its paired gain in percent over the next simpler model."""
-    frame, columns = ratings.frame, ["rmse", "against", "gain_pct", "low_pct", "high_pct"]
+    frame = ratings.frame
+    columns = ["rmse", "against", "gain_pct", "low_pct", "high_pct"]
     if len(frame) < 2 * MIN_ROWS or frame["overall"].nunique() == 1:
         return pd.DataFrame(columns=columns).rename_axis("model")
 
@@ -101,12 +90,13 @@ def _held_out_errors(ratings: Ratings, trials: int, seed: int) -> pd.DataFrame:
         return run["rmse"] * ratings.scales["overall"].span
 
     models = {LINES: errors("linear"), SHARED: errors("pooled")}
-    for group, name in ("segment", "segment"), ("user", "person"):
+    simpler = {SHARED: LINES}
+    for group, name in GROUP_MODELS.items():
         if group in frame and 1 < frame[group].nunique() < len(frame):
-            models[f"a model for each {name}"] = errors("pooled", group)
+            models[name] = errors("pooled", group)
+            simpler[name] = SHARED
     rows = {LINES: [models[LINES].mean(), None, np.nan, np.nan, np.nan]}
-    for name in list(models)[1:]:
-        against = LINES if name == SHARED else SHARED
+    for name, against in simpler.items():
         gains = 100 * (models[against] - models[name]) / max(models[against].mean(), 1e-6)
         rows[name] = [models[name].mean(), against, *mean_interval(gains, TEST_SHARE / (1 - TEST_SHARE))]
     return pd.DataFrame.from_dict(rows, "index", columns=columns).rename_axis("model")

@@ -1,55 +1,137 @@
-"""Our tables beside the papers', and `criteria reproduce`."""
+"""Our tables with the papers' figures beside them."""
 
 import pandas as pd
 
+from ..checks import unknown
 from ..data.datasets import published
-from ..data.download import ORIGINS
+from ..experiments.part2.labels import KERNELS
 from ..experiments.part2.summary import summarize_rankers
+from ..experiments.results import require_columns, require_one_source
+from ..jrank.measures import MEASURES
+from ..ratings.source import source_of, with_source
 
-PAPER_DATA = {"Yow-now": "Yow-now", "OpenTable": "Epinions"}
+# Which of Part I's published tables goes with which of our data sets: the paper's name for its data, and our heading.
+PART_1 = {
+    ("yow", 1): ("Yow-now", "paper"),
+    ("yow", 2): ("Yow-now", "paper"),
+    ("yow", 3): ("Yow-now", "paper"),
+    ("opentable", 2): ("Epinions", "paper, Epinions"),
+}
+PART_1_ROWS = {1: ["first", "second"], 2: ["method"], 3: ["user"]}
+PART_1_MAKERS = {1: "cell_counts", 2: "summarize, on trials for everyone", 3: "summarize, on trials per user"}
+PART_2_DATASET = "ml-100k"
+VARIED_KERNELS = {1: "user_kernels", 2: "item_kernels"}
+ABOUT = ["dataset", "source"]
 
 
 def beside_paper(ours: pd.DataFrame, number: int, columns: list[str] | None = None) -> pd.DataFrame:
-    """Part I's Table 1, 2 or 3, with the published figure after each of ours. Other data gets ours alone."""
-    source, paper = ours.attrs["source"], published(f"interactions_table{number}")
-    ours = ours.set_index(["first", "second"]) if number == 1 else ours.rename(index=str)
-    ours = ours[columns or list(ours)]
-    if source != "Yow-now" and (source, number) != ("OpenTable", 2):
-        return ours
-    paper = paper[paper["dataset"] == PAPER_DATA[source]] if "dataset" in paper else paper.astype({"articles": "Int64"})
-    return _interleave(ours, paper.set_index(ours.index.names), "paper" if source == "Yow-now" else "paper, Epinions")
+    """One of Part I's tables, with the published figure after each of ours.
+
+    Only results on a whole real data set get the paper's figures. Simulated data, one user's rows and your own do not.
+
+    Args:
+        ours: From `cell_counts` for Table 1, and from `summarize` for Tables 2 and 3.
+        number: The table's number in the paper.
+        columns: Which of our columns to keep. By default, all.
+
+    Returns:
+        Our columns, each followed by the paper's where it has one, and `source`.
+
+    Example:
+        >>> import criteria_lib as cl
+        >>> from criteria_lib import explorers
+        >>> explorers.beside_paper(cl.cell_counts(cl.simulate_ratings()), 1).columns.tolist()
+        ['cells', 'source']
+    """
+    if number not in PART_1_ROWS:
+        raise unknown("table", number, PART_1_ROWS)
+    require_one_source(ours)
+    rows = PART_1_ROWS[number]
+    table = ours if set(rows) <= set(ours.columns) and "user" not in ours.index.names else ours.reset_index()
+    require_columns(table, rows, PART_1_MAKERS[number])
+    if number == 2 and "user" in table:
+        raise ValueError("These trials were run per user, so their summary goes beside Table 3.")
+    table = table.astype(dict.fromkeys(rows, str)).set_index(rows)
+    figures = table[columns] if columns else table.drop(columns=ABOUT, errors="ignore")
+    if (_dataset(ours), number) not in PART_1:
+        return with_source(figures, source_of(ours))
+
+    data, heading = PART_1[_dataset(ours), number]
+    paper = published(f"interactions_table{number}")
+    if number == 3:
+        paper = _comparable_users(paper.astype({"articles": "Int64"}).set_index(rows), table)
+    else:
+        paper = paper[paper["dataset"] == data].set_index(rows)
+    return with_source(_interleave(figures, paper, heading), source_of(ours))
 
 
 def rankers_beside_paper(trials: pd.DataFrame, number: int, measure: str | None = None) -> pd.DataFrame:
-    """Part II's Table 1, 2 or 3, for one measure or all. The published figures are from other data, EachMovie."""
-    ours, paper = summarize_rankers(trials), published(f"jrank_table{number}")
-    ours = ours if measure is None else ours[[measure, f"{measure} ±"]]
-    if number == 3:
-        paper = paper.fillna("").set_index(ours.index.names)
+    """One of Part II's tables, with the published figure after each of ours. The paper's are from EachMovie.
+
+    Only results on the whole of MovieLens get the paper's figures.
+
+    Args:
+        trials: That table's trials, from `ablations`.
+        number: The table's number in the paper: 1, 2 or 3.
+        measure: "mae", "zero_one" or "rank_utility". By default, all three.
+
+    Returns:
+        Our means with half of their 95% intervals, each followed by the paper's figure, and `source`.
+
+    Example:
+        >>> import criteria_lib as cl
+        >>> from criteria_lib import explorers
+        >>> results = cl.ablations(cl.load_dataset("itm", or_simulated=True), trials=1)
+        >>> explorers.rankers_beside_paper(results["table 1"], 1, "mae").columns.tolist()
+        ['mae_prank', 'mae_prank ±', 'mae_jrank', 'mae_jrank ±', 'source']
+    """
+    if measure not in (None, *MEASURES):
+        raise unknown("measure", measure, MEASURES)
+    require_one_source(trials)
+    paper = published(f"jrank_table{number}")
+    summary = summarize_rankers(trials)
+    measures = MEASURES if measure is None else [measure]
+    if number in VARIED_KERNELS:
+        ours = _learners_side_by_side(summary, VARIED_KERNELS[number], measures)
     else:
-        side, fixed = ("user_kernels", "item_kernels")[:: 3 - 2 * number]
-        by_method = {method: ours.xs(method).droplevel(fixed) for method in ("PRank", "JRank")}
-        ours = pd.concat(
-            [
-                table.rename(
-                    columns=lambda name, m=method: name.replace(" ±", "") + f"_{m.lower()}" + " ±" * name.endswith("±")
-                )
-                for method, table in by_method.items()
-            ],
-            axis=1,
-        )
-        paper = paper.set_index(side)
-    ours.attrs["source"] = trials.attrs["source"]
-    return _interleave(ours, paper, "paper, EachMovie") if trials.attrs["source"] == ORIGINS["ml-100k"].title else ours
+        ours = summary[[column for name in measures for column in (name, f"{name} ±")]]
+    if _dataset(trials) == PART_2_DATASET:
+        ours = _interleave(ours, paper.fillna("").set_index(ours.index.names), "paper, EachMovie")
+    return with_source(ours, source_of(trials))
 
 
-def _interleave(ours: pd.DataFrame, paper: pd.DataFrame, mark: str) -> pd.DataFrame:
+def _dataset(table: pd.DataFrame) -> str:
+    names = table["dataset"].unique() if "dataset" in table else []
+    return names[0] if len(names) == 1 else ""
+
+
+def _comparable_users(paper: pd.DataFrame, ours: pd.DataFrame) -> pd.DataFrame:
+    """The paper's averages are over all its users, so they do not go beside averages over some of them."""
+    users = paper.index[paper["articles"].notna()]
+    return paper if users.isin(ours.index).all() else paper.loc[users]
+
+
+def _learners_side_by_side(summary: pd.DataFrame, varied: str, measures: list[str]) -> pd.DataFrame:
+    [fixed] = [side for side in KERNELS if side != varied]
     columns = {}
-    for place, name in enumerate(ours):
+    for method in "PRank", "JRank":
+        if method not in summary.index.get_level_values("method"):
+            raise unknown("method", method, summary.index.unique("method"))
+        own = summary.xs(method).droplevel(fixed)
+        if not own.index.is_unique:
+            raise ValueError(f"That table varies the {varied}, and these trials vary the {fixed}.")
+        for name in measures:
+            columns[f"{name}_{method.lower()}"] = own[name]
+            columns[f"{name}_{method.lower()} ±"] = own[f"{name} ±"]
+    return pd.DataFrame(columns)
+
+
+def _interleave(ours: pd.DataFrame, paper: pd.DataFrame, heading: str) -> pd.DataFrame:
+    """The paper's figure comes after ours, or after our interval if there is one."""
+    columns = {}
+    for name in ours:
         columns[name] = ours[name]
         figure = name.removesuffix(" ±")
-        if figure in paper and f"{figure} ±" not in ours.columns[place + 1 :]:
-            columns[f"{figure} ({mark})"] = paper[figure].reindex(ours.index)
-    table = pd.DataFrame(columns)
-    table.attrs = ours.attrs
-    return table
+        if figure in paper and f"{name} ±" not in ours:
+            columns[f"{figure} ({heading})"] = paper[figure].reindex(ours.index)
+    return pd.DataFrame(columns)

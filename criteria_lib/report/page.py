@@ -10,7 +10,7 @@ from matplotlib.axes import Axes
 
 from .. import plots
 from ..plots.style import alt_text, html_table, render
-from .analysis import COMPARISON_ROWS, MOST_SURFACES, TEST_ROWS, Report
+from .analysis import COMPARISON_ROWS, MOST_SURFACES, TEST_ROWS, Findings
 from .sentences import answer
 
 MARK = '<meta name="generator" content="criteria report">'
@@ -30,17 +30,19 @@ def data_url(content: bytes, kind: str) -> str:
     return f"data:{kind};base64,{b64encode(content).decode()}"
 
 
-def page(report: Report) -> str:
+def page(report: Findings) -> str:
     def picture(ax: Axes) -> dict[str, str]:
         figure: Any = ax.figure
         return {"src": data_url(render(figure, "svg"), "image/svg+xml"), "alt": alt_text(figure)}
 
     def shown(table: pd.DataFrame) -> str:
-        return html_table(pd.DataFrame(table).rename(columns=lambda name: name.replace("_pct", " %")))
+        return html_table(
+            pd.DataFrame(table).drop(columns="source").rename(columns=lambda name: name.replace("_pct", " %"))
+        )
 
-    tables, environment = (
-        report.tables,
-        Environment(loader=PackageLoader("criteria_lib.report", "."), autoescape=True, undefined=StrictUndefined),
+    tables = report.tables
+    environment = Environment(
+        loader=PackageLoader("criteria_lib.report", "."), autoescape=True, undefined=StrictUndefined
     )
     return environment.get_template("report.html").render(
         mark=MARK,
@@ -58,7 +60,7 @@ def page(report: Report) -> str:
     )
 
 
-def save(report: Report, path: Path) -> Path:
+def save(report: Findings, path: Path) -> Path:
     folder = path.with_name(f"{path.stem}_tables")
     ours = path.is_file() and MARK.encode() in path.read_bytes()[:500]
     for taken in path, folder:

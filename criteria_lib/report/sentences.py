@@ -1,26 +1,28 @@
 """The report's answer in plain sentences."""
 
 from ..drivers.verdict import INTERACT, TOO_LITTLE
-from .analysis import Report
+from .analysis import GROUP_MODELS, Findings
 
 WORTH_PCT = 0.5  # a smaller gain in held-out error is not worth a model for each person
 LOOSE = 0.05  # of the scale's range: an interval that reaches this far rules out little
 
 
-def answer(report: Report) -> list[str]:
+def answer(report: Findings) -> list[str]:
     return [_drivers(report), *_interactions(report), *_people(report)]
 
 
-def _drivers(report: Report) -> str:
-    shares, rows = report.importance.sort_values("share", ascending=False), len(report.ratings.frame)
+def _drivers(report: Findings) -> str:
+    shares = report.importance.sort_values("share", ascending=False)
+    rows = len(report.ratings.frame)
     if shares["share"].isna().all():
         return "The ratings do not vary enough to tell what goes with the overall rating."
     if rows < 5 * (len(shares) + 1):
         return f"With {rows} complete row(s), the data is too thin to tell what goes with the overall rating."
-    top, explained = shares.iloc[0], shares["r2"].sum()
+    top = shares.iloc[0]
+    explained = shares["r2"].sum()
     if explained < 3 * len(shares) / rows:
         return f"The criteria account for {explained:.0%} of the variation, too little to tell from chance."
-    rivals = shares.index[1:][shares["high"].iloc[1:] >= top["low"]]
+    rivals = shares.index[shares["high"] >= top["low"]].drop(top.name, errors="ignore")
     return (
         f"The criteria account for {explained:.0%} of the variation in the overall rating. The largest share of that, "
         f"{top['share']:.0%}, goes with {top.name}"
@@ -29,9 +31,10 @@ def _drivers(report: Report) -> str:
     )
 
 
-def _interactions(report: Report) -> list[str]:
+def _interactions(report: Findings) -> list[str]:
     verdicts = report.verdicts
-    found, thin = verdicts[verdicts["verdict"] == INTERACT], verdicts[verdicts["verdict"] == TOO_LITTLE]
+    found = verdicts[verdicts["verdict"] == INTERACT]
+    thin = verdicts[verdicts["verdict"] == TOO_LITTLE]
     if verdicts.empty:
         return ["With one criterion there is no pair that could interact."]
     reasons = "; ".join(thin["note"].unique()[:3])
@@ -57,9 +60,9 @@ def _interactions(report: Report) -> list[str]:
     return sentences
 
 
-def _people(report: Report) -> list[str]:
+def _people(report: Findings) -> list[str]:
     sentences = []
-    for name, row in report.errors.iloc[2:].iterrows():
+    for name, row in report.errors[report.errors.index.isin(GROUP_MODELS.values())].iterrows():
         model = str(name).capitalize()
         if row["low_pct"] > 0 and row["gain_pct"] >= WORTH_PCT:
             sentences.append(f"{model} predicts better than one for everyone, with {row['gain_pct']:.1f}% less error.")

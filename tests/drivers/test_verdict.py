@@ -14,13 +14,10 @@ def found(ratings, **settings):
     return (cl.find_interactions(ratings, **settings)["verdict"] == "interact").to_numpy()
 
 
-@pytest.mark.parametrize(("rows", "sets"), [(300, 60), (2000, 60), (20_000, 6)])
-def test_false_alarms(rows, sets):
-    worlds = [
-        null_world(kind, rows, np.random.default_rng([k, seed]))
-        for k, kind in enumerate(NULL_WORLDS)
-        for seed in range(sets)
-    ]
+@pytest.mark.parametrize("kind", NULL_WORLDS)
+@pytest.mark.parametrize(("rows", "sets"), [(300, 150), (2000, 150), (20_000, 13)])
+def test_false_alarms_in_each_world(kind, rows, sets):
+    worlds = (null_world(kind, rows, np.random.default_rng([NULL_WORLDS.index(kind), seed])) for seed in range(sets))
     assert np.mean([found(world).any() for world in worlds]) <= 0.08
 
 
@@ -88,7 +85,8 @@ def test_one_user():
     twisted, plain = (cl.simulate_ratings(800, raters=1, interaction=size) for size in (0.8, 0))
     both = replace(plain, frame=pd.concat([twisted.frame, plain.frame.assign(user=2)]))
     assert found(both, user=1)[0] and not found(both, user=2)[0]
-    pd.testing.assert_frame_equal(cl.find_interactions(both, user=2), cl.find_interactions(plain))
+    tables = cl.find_interactions(both, user=2), cl.find_interactions(plain)
+    pd.testing.assert_frame_equal(*(table.drop(columns="source") for table in tables))
 
 
 def test_too_little_data():

@@ -5,7 +5,8 @@ import pandas as pd
 import pytest
 
 import criteria_lib as cl
-from criteria_lib.experiments.part1.protocol import METHODS, _Trial, split
+from criteria_lib.experiments.part1.methods import METHODS
+from criteria_lib.experiments.part1.split import Split, Survey
 
 PAIR = ("novelty", "relevance")
 
@@ -17,23 +18,23 @@ def personal(real):
 
 def test_table_1(real):
     paper = cl.published("interactions_table1").query("dataset == 'Yow-now'").drop(columns="dataset")
-    assert cl.cell_counts(real("yow")).to_dict("list") == paper.to_dict("list")
+    assert cl.cell_counts(real("yow"))[list(paper)].to_dict("list") == paper.to_dict("list")
 
 
 def test_table_2(real):
     paper = cl.published("interactions_table2").query("dataset == 'Yow-now'").set_index("method")
     assert cl.summarize(cl.compare_models(real("yow")))["rmse_mean"].to_dict() == pytest.approx(
-        paper["rmse_mean"].to_dict(), abs=0.001
+        paper["rmse_mean"].to_dict(), abs=0.0005
     )
 
 
 def test_table_3(personal):
     ours, paper = cl.summarize(personal).rename(index=str), cl.published("interactions_table3").set_index("user")
     assert ours["articles"][:23].to_dict() == paper["articles"][:23].to_dict()
-    for average in "micro", "macro":
-        assert ours.loc[average, "rmse_mean"] == pytest.approx(paper.loc[average, "rmse_mean"], abs=0.0015)
+    assert ours.loc["micro", "rmse_mean"] == pytest.approx(paper.loc["micro", "rmse_mean"], abs=0.0003)
+    assert ours.loc["macro", "rmse_mean"] == pytest.approx(paper.loc["macro", "rmse_mean"], abs=0.001)
     assert ours.loc["micro", "reduction_pct"] == pytest.approx(paper.loc["micro", "reduction_pct"], abs=0.25)
-    assert personal.attrs["left_out"] == {57: 2}
+    assert ours.loc["left out", "articles"] == 2 and ours.loc["left out", "most_selected"].endswith(": 57")
 
 
 def test_figure_1(real):
@@ -64,13 +65,41 @@ def test_the_result_depends_on_neither_jobs_nor_other_methods():
     assert alone["rmse"].tolist() == pytest.approx(one.query("method == 'linear'")["rmse"].tolist())
 
 
-def test_test_ratings_reach_no_model():
+def one_split(ratings):
+    survey = Survey(ratings, {0: np.arange(len(ratings.frame))})
+    return survey, Split(survey.parts[0], np.random.default_rng(0))
+
+
+def predictions(method, ratings):
+    survey, split = one_split(ratings)
+    [(predicted, _)] = METHODS[method].predict(survey, [split])
+    return predicted
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_test_ratings_reach_only_the_lower_bound(method):
     ratings = cl.simulate_ratings(200, interaction=0.5)
-    train, test = split(200, np.random.default_rng(0))
-    changed = ratings.frame.assign(overall=ratings.frame["overall"].mask(ratings.frame.index.isin(test), 1))
-    a, b = (_Trial(r, {0: np.arange(200)}, list(METHODS)) for r in (ratings, replace(ratings, frame=changed)))
-    np.testing.assert_array_equal(a._pooled(test), b._pooled(test))
-    np.testing.assert_equal(a._selected(a.selectors[0], train), b._selected(b.selectors[0], train))
+    held = ratings.frame.index.isin(one_split(ratings)[1].test)
+    changed = replace(ratings, frame=ratings.frame.assign(overall=ratings.frame["overall"].mask(held, 1)))
+    assert np.array_equal(predictions(method, ratings), predictions(method, changed)) == (method != "lower bound")
+
+
+@pytest.mark.parametrize(("method", "model"), [("linear", "linear"), ("nonlinear", "select"), ("guarded", "guarded")])
+def test_a_method_predicts_as_its_estimator_does(method, model):
+    ratings = cl.simulate_ratings(400, interaction=0.6)
+    split, frame = one_split(ratings)[1], ratings.frame
+    # The estimator shuffles its rows, so they are given in the order that its shuffle undoes.
+    train = frame.iloc[split.train[np.random.default_rng(0).permutation(len(split.train)).argsort()]]
+    fitted = cl.InteractionModel((1, 5), model).fit(train[ratings.criteria], train["overall"])
+    assert fitted.predict(frame.iloc[split.test]) == pytest.approx(1 + 4 * predictions(method, ratings))
+
+
+def test_the_pooled_method_predicts_as_its_estimator_does():
+    ratings = cl.simulate_ratings(400, rater_differences=1)
+    split, frame = one_split(ratings)[1], ratings.frame
+    train = frame.iloc[split.train]
+    fitted = cl.PooledModel((1, 5)).fit(train.drop(columns="overall"), train["overall"])
+    assert fitted.predict(frame.iloc[split.test]) == pytest.approx(1 + 4 * predictions("pooled", ratings))
 
 
 def test_the_summary_by_hand_and_who_is_left_out():

@@ -5,9 +5,12 @@ import pandas as pd
 import pytest
 
 import criteria_lib as cl
-from criteria_lib.experiments.part2.split import ALL, METHODS, Sizes, Split
+from criteria_lib.data.stand_ins import stand_in
+from criteria_lib.experiments.part2.rankers import ALL, METHODS
+from criteria_lib.experiments.part2.split import Sizes, Split
+from criteria_lib.experiments.results import mean_interval
 from criteria_lib.jrank.measures import MEASURES
-from criteria_lib.jrank.rating_table import Table
+from criteria_lib.jrank.rating_table import RatingTable
 
 QUALITY = cl.Ranker(item_kernels=f"{ALL}+quality", average=True)
 
@@ -15,35 +18,78 @@ QUALITY = cl.Ranker(item_kernels=f"{ALL}+quality", average=True)
 @pytest.mark.parametrize("ranker", [*map(cl.Ranker, METHODS), QUALITY], ids=lambda ranker: ranker.describe()["method"])
 @pytest.mark.parametrize("new_items", [False, True])
 def test_changing_the_test_ratings_changes_no_prediction(films, ranker, new_items):
-    table, sizes = Table.from_ratings(films), Sizes(40, 150, new_items=new_items)
+    table, sizes = RatingTable.from_ratings(films), Sizes(40, 150, new_items=new_items)
     split = Split(table, sizes, 0)
-    hidden = split.item >= 150 if new_items else split.test
+    hidden = np.isin(table.item, split.training.items.asked) if new_items else split.test
     changed = replace(table, level=np.where(hidden, (table.level + 2) % 5, table.level))
     np.testing.assert_array_equal(split.predict(ranker), Split(changed, sizes, 0).predict(ranker))
 
 
-@pytest.mark.parametrize("kind", [cl.JRank, cl.PRank, cl.Pearson])
-def test_the_protocol_and_the_estimators_agree(films, kind):
-    frame = films.frame[films.frame.groupby("item")["user"].transform("size") >= 40]
-    table = Table.from_ratings(replace(films, frame=frame))
-    split = Split(table, Sizes(80, 10), 1)
-    model = kind(
-        kernel_ratings=frame[split.visible & ~split.train],
-        user_attributes=table.user_attributes,
-        item_attributes=table.item_attributes,
-    )
-    model.set_params(**{"seed": 1} if kind is not cl.Pearson else {}).fit(
-        frame[split.train], frame["overall"][split.train]
-    )
-    assert model.decision_function(frame[split.test]) == pytest.approx(split.predict(cl.Ranker(kind.__name__))[0])
+@pytest.mark.parametrize(
+    "ranker",
+    [*map(cl.Ranker, METHODS), QUALITY, cl.Ranker("PRank", {"identity": 2, "quality": 1}, epochs=2, margin=None)],
+    ids=lambda ranker: ranker.describe()["method"],
+)
+@pytest.mark.parametrize("new_items", [False, True])
+def test_an_estimator_given_the_same_split_predicts_the_same(films, ranker, new_items):
+    table, frame = RatingTable.from_ratings(films), films.frame
+    split = Split(table, Sizes(40, 150, new_items=new_items), 1)
+    given = {
+        "levels": range(1, 6),
+        "user_attributes": films.user_attributes.loc[table.users],
+        "item_attributes": films.item_attributes.loc[table.items],
+        "training_items": table.items[split.training.training_items],
+        "seed": 1,
+    }
+    model = METHODS[ranker.method]()
+    model.set_params(**{name: value for name, value in (vars(ranker) | given).items() if name in model.get_params()})
+    if ranker.method == "KernelRecommender":  # it learns from every visible rating, here in the table's order
+        model.fit(frame[split.visible], frame["overall"][split.visible])
+    else:
+        model.set_params(kernel_ratings=frame[split.visible & ~split.train])
+        model.fit(frame[split.train], frame["overall"][split.train])
+    scores, levels = split.predict(ranker)
+    assert model.decision_function(frame[split.test]) == pytest.approx(scores)
+    assert model.predict(frame[split.test]).tolist() == (levels + 1).tolist()
+
+
+def test_a_trial_of_jrank_is_the_paper_written_out(films):
+    """With pandas and a plain loop, from the ratings to the predictions."""
+    table, frame = RatingTable.from_ratings(films), films.frame
+    split = Split(table, Sizes(40, 150), 2)
+    train, test = frame[split.train], frame[split.test]
+    grid = frame[split.visible].pivot(index="user", columns="item", values="overall")
+    grid = grid.reindex(index=table.users, columns=table.items)
+    training_users = table.users[split.training.users.asked]
+
+    def identity_plus_correlation(columns):
+        z = ((columns - columns.mean()) / columns.std(ddof=0)).fillna(0)
+        unit = (z / np.sqrt((z**2).sum())).fillna(0)
+        return unit.T @ unit + np.eye(columns.shape[1])
+
+    users = identity_plus_correlation(grid.iloc[:, split.training.training_items].T)
+    items = identity_plus_correlation(grid.drop(index=training_users))
+
+    def joint(rows):
+        return users.loc[rows["user"], train["user"]].to_numpy() * items.loc[rows["item"], train["item"]].to_numpy()
+
+    alpha, thresholds, gram, rng = np.zeros(len(train)), np.zeros(4), joint(train), np.random.default_rng(2)
+    for row in np.concatenate([rng.permutation(len(train)) for _ in range(5)]):
+        sides = np.where(train["overall"].iloc[row] > np.arange(1, 5), 1, -1)
+        steps = sides * (sides * (gram[row] @ alpha - thresholds) < 1 - 1e-9)
+        alpha[row] += steps.sum()
+        thresholds -= steps
+    scores, levels = split.predict(cl.Ranker("JRank", "identity+correlation", "identity+correlation"))
+    assert scores == pytest.approx(joint(test) @ alpha)
+    assert levels.tolist() == np.searchsorted(thresholds, joint(test) @ alpha + 1e-9).tolist()
 
 
 def test_one_size_varies_while_the_rest_stay(films):
-    table = Table.from_ratings(films)
+    table = RatingTable.from_ratings(films)
     small, large = (Split(table, Sizes(40, items, 100, 100), 0) for items in (50, 150))
     assert (small.test == large.test).all() and (small.train <= large.train).all()
     few, many = (Split(table, Sizes(users, 100, 100), 0) for users in (20, 80))
-    assert few.users[20:].tolist() == many.users[80:].tolist()
+    assert few.training.users.present[20:].tolist() == many.training.users.present[80:].tolist()
 
 
 def test_rank_utility_by_hand_and_with_ties():
@@ -58,7 +104,13 @@ def test_rank_utility_by_hand_and_with_ties():
 def test_the_result_does_not_depend_on_jobs(films):
     one, two = (cl.compare_rankers(films, 3, n_jobs=jobs) for jobs in (1, 2))
     pd.testing.assert_frame_equal(one, two, check_exact=True)
-    assert list(one) == ["trial", "method", "user_kernels", "item_kernels", *MEASURES]
+    assert list(one.columns.intersection(["trial", "method", "user_kernels", "item_kernels", *MEASURES])) == [
+        "trial",
+        "method",
+        "user_kernels",
+        "item_kernels",
+        *MEASURES,
+    ]
 
 
 def test_claims_follow_the_paired_differences(films):
@@ -81,9 +133,45 @@ def test_bad_arguments(films):
 def test_accuracy_on_movielens(real):
     rankers = [cl.Ranker(), cl.Ranker("Pearson"), QUALITY, cl.Ranker("KernelRecommender")]
     trials = cl.compare_rankers(real("ml-100k"), 20, rankers=rankers, training_items=800)
-    jrank, pearson, averaged, ridge = cl.summarize_rankers(trials)[list(MEASURES)].to_numpy()
-    # The references come from a separate implementation of the same protocol.
-    assert jrank == pytest.approx([0.755, 0.610, 0.680], abs=0.025) and pearson == pytest.approx(
-        [0.737, 0.603, 0.698], abs=0.025
+    jrank, pearson, averaged, ridge = cl.summarize_rankers(trials)[MEASURES].to_numpy()
+    # The reference is a separate implementation, on other splits. Splits differ far more than a paired gap does.
+    assert jrank - pearson == pytest.approx([0.755 - 0.737, 0.610 - 0.603, 0.680 - 0.698], abs=0.006)
+    assert ((averaged - pearson) * [-1, -1, 1] > 0.015).all() and ((ridge - averaged) * [-1, -1, 1] > 0.015).all()
+
+
+def test_improvements_are_the_named_models_on_the_same_splits(films):
+    steps = cl.improvements(films, 3)
+    named = {"Pearson": cl.Ranker("Pearson"), "JRank": cl.Ranker(), "+ averaging": cl.Ranker(average=True)}
+    named |= {"+ quality kernel": QUALITY, "+ read-out": cl.Ranker("KernelRecommender")}
+    size = Sizes.for_table(RatingTable.from_ratings(films)).training_items
+    by_step = {name: own[MEASURES].to_numpy() for name, own in steps.groupby("method")}
+    for name, ranker in named.items():
+        alone = cl.compare_rankers(films, 3, rankers=[ranker], training_items=size)
+        assert by_step[name] == pytest.approx(alone[MEASURES].to_numpy())
+    # The read-out changes levels and leaves scores alone. The co-rating kernels change scores.
+    assert (by_step["+ read-out"][:, 2] == by_step["+ co-rating kernels"][:, 2]).all()
+    assert (by_step["+ read-out"][:, 0] != by_step["+ co-rating kernels"][:, 0]).any()
+    assert (by_step["+ ridge"][:, 2] != by_step["+ co-rating kernels"][:, 2]).any()
+
+
+def test_cold_start_is_the_estimator_with_ratings_added(films):
+    trials = cl.cold_start(films, 1, known=[0, 10**6], kernels={"plain": ["quality", "correlation", "attribute"]})
+    table, frame = RatingTable.from_ratings(films), films.frame
+    seed = int(np.random.default_rng([0, 0]).integers(2**62))
+    split = Split(table, Sizes.for_table(table), seed)
+    inputs, train, test = frame[split.visible & ~split.train], frame[split.train], frame[split.test]
+    attributes = {
+        "user_attributes": films.user_attributes.loc[table.users],
+        "item_attributes": films.item_attributes.loc[table.items],
+    }
+    model = cl.KernelRecommender("quality+correlation+attribute", seed=seed, **attributes).fit(
+        inputs, inputs["overall"]
     )
-    assert ((averaged - pearson) * [-1, -1, 1] > 0).all() and ((ridge - averaged) * [-1, -1, 1] > 0).all()
+    scores = [each.score(test, test["overall"]) for each in (model, model.with_ratings(train, train["overall"]))]
+    assert (-trials["mae"]).tolist() == pytest.approx(scores)
+
+
+def test_a_new_users_own_ratings_lower_the_error():
+    trials = cl.cold_start(stand_in("ml-100k"), 3, known=[0, 2, 10], kernels={"plain": ["quality"]})
+    errors = trials.pivot(index="trial", columns="size", values="mae")
+    assert mean_interval(errors[0] - errors[10])[1] > 0 and errors.mean().is_monotonic_decreasing

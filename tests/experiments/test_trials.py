@@ -25,7 +25,7 @@ def test_a_trial_depends_only_on_the_seed_and_its_number():
 def test_an_interrupt_leaves_no_worker_running():
     script = """
 import sys, time
-from criteria_lib.trials import run_trials
+from criteria_lib.experiments.trials import run_trials
 try:
     run_trials(lambda rng: (print("busy", flush=True), time.sleep(600)), 8, 0, 2)
 except KeyboardInterrupt:

@@ -42,7 +42,7 @@ def test_the_fast_path_is_equation_3(seed):
     design, y = design_and_target(ratings)
     rows, selector = np.random.default_rng(seed).permutation(len(y)), Selector(design, y)
     tuning = selector.tune(rows)
-    for model, (X, prior) in enumerate(explicit_models(ratings)):
+    for k, (model, (X, prior)) in enumerate(zip(design.models, explicit_models(ratings), strict=True)):
 
         def cross_validated(penalty, X=X, prior=prior):
             folds = [(np.setdiff1d(rows, rows[fold::10]), rows[fold::10]) for fold in range(10)]
@@ -50,10 +50,10 @@ def test_the_fast_path_is_equation_3(seed):
                 [np.sqrt(np.mean((X[b] @ equation_3(X[a], y[a], prior, penalty) - y[b]) ** 2)) for a, b in folds]
             )
 
-        assert tuning.paths[model, 0] == pytest.approx(cross_validated(PENALTIES[0]), rel=1e-5)
-        assert tuning.paths[model, 1::12] == pytest.approx([cross_validated(p) for p in PENALTIES[1::12]], abs=1e-9)
-        assert tuning.fold_errors[model].mean() == pytest.approx(cross_validated(tuning.penalties[model]), rel=1e-5)
-        assert tuning.fold_errors[model].mean() <= tuning.paths[model].min() + 1e-12
+        assert tuning.paths[k, 0] == pytest.approx(cross_validated(PENALTIES[0]), rel=1e-5)
+        assert tuning.paths[k, 1::12] == pytest.approx([cross_validated(p) for p in PENALTIES[1::12]], abs=1e-9)
+        assert tuning.fold_errors[k].mean() == pytest.approx(cross_validated(tuning.penalty(model)), rel=1e-5)
+        assert tuning.fold_errors[k].mean() <= tuning.paths[k].min() + 1e-12
         fitted = design.predict(selector.fit(rows[:9], model, 0.5), model)[design.combination]
         assert fitted == pytest.approx(X @ equation_3(X[rows[:9]], y[rows[:9]], prior, 0.5), abs=1e-10)
 
@@ -98,3 +98,43 @@ def test_too_few_rows_for_the_folds():
     frame = cl.simulate_ratings(9).frame
     with pytest.raises(ValueError, match="10 folds need at least 10 training rows, and there are 9"):
         cl.InteractionModel((1, 5)).fit(frame[["food"]], frame["overall"])
+
+
+both_models = pytest.mark.parametrize("kind", [cl.InteractionModel, cl.PooledModel])
+WORDS = ["awful", "poor", "fair", "good", "great"]
+
+
+@both_models
+@pytest.mark.parametrize("form", [pd.Series, list, lambda words: pd.Categorical(words, WORDS, ordered=True)])
+def test_words_score_as_their_ranks_do(kind, form):
+    frame = cl.simulate_ratings(300, criteria=["a", "b"]).frame
+    X, y = frame[["a", "b"]], frame["overall"]
+    word = dict(enumerate(WORDS, 1)).get
+    scores = cross_val_score(kind(WORDS), X.map(word), form(y.map(word)), cv=3, error_score="raise")
+    assert scores == pytest.approx(cross_val_score(kind((1, 5)), X, y, cv=3)) and scores.min() > 0.2
+    with pytest.raises(ValueError, match="not among its labels.*'superb'"):
+        kind(WORDS).fit(X, y).score(X[:1], ["superb"])
+
+
+@both_models
+@pytest.mark.parametrize("scale", [(1, 5), [1, 2, 3, 4, 5], WORDS])
+def test_a_prediction_takes_values_between_levels_whatever_the_other_rows_hold(kind, scale):
+    frame = cl.simulate_ratings(300, criteria=["a", "b"]).frame
+    X, y = frame[["a", "b"]], frame["overall"]
+    model, between = kind(scale).fit(X, y), X.assign(a=[4.2, *X["a"][1:]])
+    assert model.predict(between)[0] == pytest.approx(model.predict(between[:1])[0])
+    assert model.predict(between)[0] > model.predict(between.assign(a=4))[0]
+    assert model.score(between, [3.3, *y[1:]]) == pytest.approx(model.score(X, y), abs=0.03)
+    with pytest.raises(ValueError, match="above 5"):
+        model.predict(X.assign(a=5.2))
+
+
+@both_models
+def test_no_rows(kind):
+    frame = cl.simulate_ratings(100).frame
+    X, y = frame.drop(columns="overall"), frame["overall"]
+    model = kind((1, 5)).fit(X, y)
+    assert model.predict(X[:0]).shape == (0,)
+    for call in model.score, kind((1, 5)).fit:
+        with pytest.raises(ValueError, match="0 rows"):
+            call(X[:0], y[:0])

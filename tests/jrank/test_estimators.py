@@ -23,7 +23,19 @@ def test_estimators_follow_scikit_learn(kind, films):
     model = kind(user_attributes=films.user_attributes, item_attributes=films.item_attributes)
     fitted = clone(model).fit(X, y)
     assert pickle.loads(pickle.dumps(fitted)).predict(X).tolist() == fitted.predict(X).tolist()
-    assert cross_val_score(model, X, y, cv=KFold(3, shuffle=True, random_state=0)).mean() > -(y - 1.5).abs().mean() / 2
+
+
+@every_model
+def test_every_model_clearly_beats_the_best_constant(kind):
+    rng = np.random.default_rng(0)
+    X = pd.MultiIndex.from_product([range(60), range(50)], names=["user", "item"]).to_frame(index=False)
+    tastes = rng.normal(size=(60, 2)) @ rng.normal(size=(2, 50))
+    y = np.round(3 + rng.normal(size=(60, 1)) + 0.6 * tastes + 0.2 * rng.normal(size=(60, 50))).clip(1, 5).ravel()
+    error = -cross_val_score(kind(), X, y, cv=KFold(3, shuffle=True, random_state=0)).mean()
+    user_means = np.abs(y - np.repeat(np.round(y.reshape(60, 50).mean(axis=1)), 50)).mean()
+    assert user_means < 0.7 * np.abs(y - np.median(y)).mean()
+    # Only the user's mean is blind to tastes.
+    assert error < (1.05 if kind is cl.UserMean else 0.75) * user_means
 
 
 @every_model
@@ -32,7 +44,7 @@ def test_any_ordered_scale_and_any_ids(kind, levels, films):
     X, y = rows(films)
     texts = X.map("id{:04d}".format)
     predicted = kind(levels=levels).fit(texts, np.array(levels)[y.astype(int) - 1]).predict(texts)
-    assert np.mean(predicted == np.array(levels)[kind().fit(X, y).predict(X).astype(int) - 1]) > 0.98
+    assert predicted.tolist() == np.array(levels)[kind().fit(X, y).predict(X).astype(int) - 1].tolist()
 
 
 @every_model
@@ -102,3 +114,51 @@ def test_pearson_is_resnicks_rule(films):
     assert cl.Pearson().fit(*rows(films)).decision_function([(user, item) for item in unseen]) == pytest.approx(
         expected
     )
+
+
+@every_model
+def test_the_fitted_columns_are_picked_by_name(kind, films):
+    X, y = rows(films)
+    named = X.set_axis(["userId", "movieId"], axis=1)
+    model, expected = kind().fit(named, y), kind().fit(X, y).decision_function(X)
+    for asked in named[["movieId", "userId"]], named.assign(time=0).iloc[:, ::-1], X.iloc[:, ::-1], X.to_numpy():
+        assert model.decision_function(asked) == pytest.approx(expected)
+    assert model.score(named.iloc[:, ::-1], y) == model.score(named, y)
+    with pytest.raises(ValueError, match="fitted on the columns 'userId', 'movieId'. X has 'film', 'userId'"):
+        model.predict(X.set_axis(["film", "userId"], axis=1))
+    # One of the usual names settles which column is which.
+    assert kind().fit(X.iloc[:, ::-1].set_axis(["film", "user"], axis=1), y).users_.tolist() == films.users
+
+
+def test_later_ratings_are_picked_by_name_too(films):
+    X, y = rows(films)
+    named = X.set_axis(["userId", "movieId"], axis=1)
+    turned = named.iloc[:, ::-1]
+    a, b = (cl.JRank(levels=range(1, 6)).partial_fit(named[:99], y[:99]).partial_fit(t, y) for t in (named, turned))
+    pd.testing.assert_frame_equal(a.alpha_, b.alpha_)
+    model = cl.KernelRecommender().fit(named, y)
+    a, b = (model.with_ratings(table[:5], [1] * 5).recommend(1) for table in (named, turned))
+    pd.testing.assert_frame_equal(a, b)
+
+
+@every_model
+def test_scoring_words_and_levels_that_a_fold_lacks(kind, films):
+    X, y = rows(films)
+    words = ["bad", "meh", "fair", "good", "best"]
+    in_words = pd.Categorical.from_codes(y.astype(int) - 1, words, ordered=True)
+    folds = KFold(2, shuffle=True, random_state=0)
+    expected = cross_val_score(kind(), X, y, cv=folds)
+    assert cross_val_score(kind(), X, in_words, cv=folds) == pytest.approx(expected)
+    assert cross_val_score(kind(levels=words), X, list(in_words), cv=folds) == pytest.approx(expected)
+    model = kind().fit(X[y > 1], y[y > 1])
+    assert model.score(X, y) == pytest.approx(-np.abs(model.predict(X) - y).mean())
+
+
+@every_model
+def test_no_rows(kind, films):
+    X, y = rows(films)
+    model = kind().fit(X, y)
+    assert model.predict(X[:0]).shape == model.decision_function([]).shape == (0,)
+    for call in model.score, kind().fit:
+        with pytest.raises(ValueError, match="0 rows"):
+            call(X[:0], y[:0])

@@ -43,7 +43,7 @@ def test_an_unseen_user_gets_the_shared_model_with_more_doubt():
 
 
 def test_uncertainties_cover_the_truth():
-    weights, cells = [], []
+    weights, cells, doubts = [], [], []
     for seed in range(20):
         ratings = cl.simulate_ratings(800, interaction=0.4, seed=seed)
         model = fitted(ratings)
@@ -52,4 +52,7 @@ def test_uncertainties_cover_the_truth():
         truth = type(surface)(0 * surface.values + twist, surface.counts, 1).pure().values
         weights += (abs(found["weight"] - 0.125) < 2 * found["sd"]).tolist()
         cells += (abs(surface.values - truth) <= 2 * surface.sd).to_numpy()[surface.counts > 0].tolist()
-    assert np.mean(weights) > 0.85 and np.mean(cells) > 0.85
+        doubts.append([found["sd"].max(), np.nanmean(surface.sd)])
+    assert np.mean(weights) > 0.9 and np.mean(cells) > 0.9
+    # Any doubt covers the truth if it is wide enough. These are well below the effects, 0.125 and up to 0.4.
+    assert (np.mean(doubts, axis=0) < [0.04, 0.08]).all()

@@ -1,44 +1,23 @@
-"""The paper's protocol: one random split into training users, input users, training items and test items."""
+"""One trial of the paper's protocol: a random draw of training users, input users, training items and test items."""
 
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
 from ...arrays import Array
-from ...checks import require_count, unknown
-from ...jrank.kernels import PAPER_KERNELS, KernelSpec, kernel, kernel_weights, row_means, weighted_sum
+from ...checks import require_count
 from ...jrank.measures import measures
-from ...jrank.pearson import pearson_scores
-from ...jrank.perceptron import Perceptron, epoch_order
-from ...jrank.rating_table import Table
-from ...recommender.joint_ridge import JointRidge
+from ...jrank.rating_model import RatingModel
+from ...jrank.rating_table import RatingTable
+from ...jrank.training import Members, Training
+from .rankers import Ranker
 
-METHODS = ("JRank", "PRank", "Pearson", "user mean", "KernelRecommender")
-ALL = "+".join(PAPER_KERNELS)
-
-
-@dataclass(frozen=True)
-class Ranker:
-    """One row of an experiment. Kernels, epochs, margin and averaging apply to JRank and PRank."""
-
-    method: str = "JRank"
-    user_kernels: KernelSpec = ALL
-    item_kernels: KernelSpec = ALL
-    epochs: int = 5
-    margin: float | None = 1.0
-    average: bool = False
-
-    def __post_init__(self) -> None:
-        if self.method not in METHODS:
-            raise unknown("method", self.method, METHODS)
-
-    def describe(self) -> dict[str, str]:
-        names = ["", ""]
-        if self.method in METHODS[:2]:
-            sides = [kernel_weights(spec).items() for spec in (self.user_kernels, self.item_kernels)]
-            names = ["+".join(name if w == 1 else f"{w:g} {name}" for name, w in side) for side in sides]
-        return {"method": "averaged " * self.average + self.method, "user_kernels": names[0], "item_kernels": names[1]}
+# The paper's sizes.
+TRAINING_USERS = 100
+TRAINING_ITEMS = 800
+TABLE_3_ITEMS = 1000
+FULL_SIZE_ITEMS = 1667  # a table with fewer items keeps the proportions: 1,000 of these is three fifths
 
 
 @dataclass(frozen=True)
@@ -52,97 +31,83 @@ class Sizes:
     new_items: bool = False  # hide the input users' ratings of the test items too
 
     @classmethod
-    def for_table(cls, table: Table, training_items: int = 800) -> "Sizes":
-        """The paper's sizes, cut down to suit a table with fewer users or items than MovieLens 100K."""
-        share = min(1, len(table.items) / 1667)
-        return cls(max(1, min(100, len(table.users) // 4)), max(1, int(training_items * share)))
+    def for_table(cls, table: RatingTable, training_items: int = TRAINING_ITEMS) -> "Sizes":
+        """The paper's sizes, cut down to suit a small table. At most a quarter of the users are training users."""
+        users = min(TRAINING_USERS, len(table.users) // 4)
+        items = int(training_items * min(1, len(table.items) / FULL_SIZE_ITEMS))
+        return cls(max(1, users), max(1, items))
 
 
 class Split:
-    """Training comes from the front of two shuffles and the rest from the back, so sizes can vary one at a time.
+    """What one trial's models may learn from, and what they are tested on.
 
-    The learners see `active` (training users, with test items blanked) and `inputs`, and never the test ratings.
+    Training comes from the front of two shuffles and the rest from the back, so that sizes can vary one at a time.
+    `train`, `visible` and `test` mark rows of the table.
     """
 
-    def __init__(self, table: Table, sizes: Sizes, seed: int) -> None:
+    def __init__(self, table: RatingTable, sizes: Sizes, seed: int) -> None:
         rng = np.random.default_rng(seed)
-        self.table, self.sizes, self.seed = table, sizes, seed
-        self.users = _draw(
-            rng, len(table.users), sizes.training_users, sizes.input_users, "training_users", "input_users"
+        self.table = table
+        self.seed = seed
+        training_users, input_users = _draw(
+            rng, len(table.users), training_users=sizes.training_users, input_users=sizes.input_users
         )
-        self.items = _draw(
-            rng, len(table.items), sizes.training_items, sizes.test_items, "training_items", "test_items"
+        training_items, test_items = _draw(
+            rng, len(table.items), training_items=sizes.training_items, test_items=sizes.test_items
         )
-        places = [np.full(len(table.users), -1), np.full(len(table.items), -1)]
-        places[0][self.users], places[1][self.items] = np.arange(len(self.users)), np.arange(len(self.items))
-        self.user, self.item = places[0][table.user], places[1][table.item]
-        drawn, learner = (self.user >= 0) & (self.item >= 0), self.user < sizes.training_users
-        self.test = drawn & learner & (self.item >= sizes.training_items)
-        self.visible = drawn & (self.item < sizes.training_items if sizes.new_items else ~self.test)
-        self.train = self.visible & learner
+        self.sizes = replace(sizes, input_users=len(input_users), test_items=len(test_items))
+
+        by_training_user = _marks(training_users, len(table.users))[table.user]
+        by_input_user = _marks(input_users, len(table.users))[table.user]
+        of_training_item = _marks(training_items, len(table.items))[table.item]
+        of_test_item = _marks(test_items, len(table.items))[table.item]
+        known_item = of_training_item if sizes.new_items else of_training_item | of_test_item
+        self.train = by_training_user & of_training_item
+        self.test = by_training_user & of_test_item
+        self.visible = self.train | (by_input_user & known_item)
         if not (self.train.any() and self.test.any()):
             raise ValueError("A split has no training rating or no test rating. Draw more training users.")
-        self.test_user, self.test_item = self.user[self.test], self.item[self.test] - sizes.training_items
-        self.truth = table.values[table.level[self.test]]
-        # Only the training items that a training user rated can ever get an alpha.
-        self.learned_items, item = np.unique(self.item[self.train], return_inverse=True)
-        self.examples = np.column_stack([self.user[self.train], item, table.level[self.train]])
-        self._kernels: dict[tuple[str, str], list[Array]] = {}
-        self._last_sums: dict[str, tuple[dict[str, float], list[Array]]] = {}
+        self.held_out = table.keeping(self.test)
 
-    @cached_property
-    def seen(self) -> Array:
-        seen = np.full((len(self.users), len(self.items)), np.nan)
-        seen[self.user[self.visible], self.item[self.visible]] = self.table.values[self.table.level[self.visible]]
-        return seen
-
-    def kernels(self, side: str, spec: KernelSpec) -> list[Array]:
-        """A sum of kernels: among training users; or among learned items, and from those to the test items."""
-        weights = kernel_weights(spec)
-        if side not in self._last_sums or self._last_sums[side][0] != weights:
-            parts = zip(*(self._kernel(side, name) for name in weights), strict=True)
-            self._last_sums[side] = weights, [weighted_sum(grams, weights.values()) for grams in parts]
-        return self._last_sums[side][1]
-
-    def _kernel(self, side: str, name: str) -> list[Array]:
-        if (side, name) not in self._kernels:
-            learners, first, learned = self.sizes.training_users, self.sizes.training_items, self.learned_items
-            features = self.table.user_features if side == "user" else self.table.item_features
-            features = None if features is None else features[self.users if side == "user" else self.items]
-            if side == "user":
-                self._kernels[side, name] = [kernel(name, self.seen[:, :first], features, slice(learners))]
-            else:
-                gram = kernel(name, self.seen[learners:].T, features, np.r_[learned, first : len(self.items)])
-                self._kernels[side, name] = [part.copy() for part in np.hsplit(gram[: len(learned)], [len(learned)])]
-        return self._kernels[side, name]
+        # Only the training items that a training user rated can ever get an α.
+        learned_items = training_items[np.isin(training_items, table.item[self.train])]
+        users = Members(np.r_[training_users, input_users], training_users, training_users)
+        items = Members(np.r_[training_items, test_items], learned_items, test_items)
+        visible = replace(table, trained=self.train).keeping(self.visible)
+        self.training = Training(visible, users, items, training_items, reuse=True)
 
     def predict(self, ranker: Ranker) -> tuple[Array, Array]:
-        """Scores and levels for the test ratings."""
-        if ranker.method == "KernelRecommender":
-            return JointRidge(self.table, self.visible, seed=self.seed).predict(self.test, self.train)
-        if ranker.method in ("Pearson", "user mean"):
-            active, inputs = np.split(self.seen, [self.sizes.training_users])
-            means = row_means(active)
-            scores = means[self.test_user]
-            if ranker.method == "Pearson":
-                scores = pearson_scores(active, inputs, means)[self.test_user, self.item[self.test]]
-            return scores, self.table.nearest_level(scores)
-        [users], [items, cross] = self.kernels("user", ranker.user_kernels), self.kernels("item", ranker.item_kernels)
-        learner = Perceptron(users, items, len(self.table.levels), apart=ranker.method == "PRank")
-        order = epoch_order(len(self.examples), ranker.epochs, np.random.default_rng(self.seed))
-        learner.learn(self.examples, order, ranker.margin)
-        return learner.predict(self.test_user, self.test_item, cross, ranker.average)
+        """A ranker's scores and levels for the test ratings."""
+        return self.ask(ranker._estimator(self.seed)._learn(self.training))
+
+    def ask(self, model: RatingModel) -> tuple[Array, Array]:
+        """A fitted model's scores and levels for the test ratings."""
+        return model._predict(self.held_out.user, self.held_out.item)
 
     def score(self, scores: Array, levels: Array) -> dict[str, float]:
         values = self.table.values
-        return measures(self.test_user, self.truth, values[levels], scores, neutral=(values[0] + values[-1]) / 2)
+        neutral = (values.min() + values.max()) / 2
+        return measures(self.held_out.user, self.held_out.rating, values[levels], scores, neutral)
+
+    def result(self, ranker: Ranker) -> dict[str, Any]:
+        """One row of a table of trials."""
+        return ranker.describe() | self.score(*self.predict(ranker)) | vars(self.sizes)
 
 
-def _draw(rng: np.random.Generator, total: int, front: int, back: int | None, *names: str) -> Array:
-    require_count(names[0], front)
-    back = max(total - front, 1) if back is None else back
-    require_count(names[1], back)
+def _draw(rng: np.random.Generator, total: int, **counts: Any) -> tuple[Array, Array]:
+    """The front and the back of one shuffle. The two `counts` are named for messages; the second may be None."""
+    (front_name, front), (back_name, back) = counts.items()
+    require_count(front_name, front)
+    if back is None:
+        back = max(total - front, 1)
+    require_count(back_name, back)
     if front + back > total:
-        raise ValueError(f"{names[0]} ({front}) and {names[1]} ({back}) add up to more than the {total} there are.")
+        raise ValueError(f"{front_name} ({front}) and {back_name} ({back}) add up to more than the {total} there are.")
     order = rng.permutation(total)
-    return np.r_[order[:front], order[total - back :]]
+    return order[:front], order[total - back :]
+
+
+def _marks(chosen: Array, count: int) -> Array:
+    marks = np.zeros(count, dtype=bool)
+    marks[chosen] = True
+    return marks

@@ -2,32 +2,72 @@
 
 import pandas as pd
 
-from ...checks import unknown
+from ...checks import listing, unknown
 from ...jrank.measures import MEASURES
-from ..trials import mean_interval
-
-ROW = ["method", "user_kernels", "item_kernels", "size"]
+from ...ratings.source import source_of
+from ..results import half_width
+from .labels import KERNELS, ONE_SPLIT, SETTINGS, among, checked_trials, model_labels, varies_within
 
 
 def summarize_rankers(trials: pd.DataFrame, against: str | None = None) -> pd.DataFrame:
-    """Each measure's mean and the half-width of its 95% interval, one row for each method and kernel choice.
+    """Each model's mean on the three measures, with 95% intervals over the trials.
 
-    With `against`, the figures are paired differences from that method in the same trial (and the same row, if it has
-    one for every row, as PRank has in Tables 1 and 2).
+    Args:
+        trials: From `compare_rankers`, `ablations`, `improvements` or `cold_start`. It may have been filtered, joined
+            with other runs, or saved and read again.
+        against: A method, or a label from this summary. The figures are then differences from it on the same split,
+            and with the same settings if it was run with several, as PRank is in Tables 1 and 2.
+
+    Returns:
+        One row a model, indexed by `method` and, where the trials have them, `user_kernels`, `item_kernels` and `size`.
+        Models that differ in anything else stay apart, with the difference in the method's label. Each measure has its
+        mean, and under "mae ±" and so on, half of its interval. `dataset` and `source` name the data.
+
+    Example:
+        >>> import criteria_lib as cl
+        >>> films = cl.load_dataset("ml-100k", or_simulated=True)
+        >>> trials = cl.compare_rankers(films, trials=2, rankers=[cl.Ranker(epochs=1), cl.Ranker(epochs=10)])
+        >>> cl.summarize_rankers(trials).index.get_level_values("method").tolist()
+        ['JRank (epochs=1)', 'JRank (epochs=10)']
+        >>> len(cl.summarize_rankers(trials, against="JRank (epochs=1)"))
+        1
     """
-    source, trials = trials.attrs["source"], pd.DataFrame(trials)
-    keys, figures = [key for key in ROW if key in trials], list(MEASURES)
+    trials = checked_trials(trials)
+    trials["label"] = model_labels(trials)
     if against is not None:
-        base = trials[trials["method"] == against]
-        if base.empty:
-            raise unknown("method", against, trials["method"].unique())
-        shared = ["trial", *(key for key in keys if base[key].nunique() > 1)]
-        trials = trials[trials["method"] != against]
-        trials[figures] -= trials[shared].merge(base, "left", shared)[figures].to_numpy()
-    groups, columns = trials.groupby(keys, sort=False), {}
-    for name in figures:
-        columns[name] = groups[name].mean()
-        columns[f"{name} ±"] = groups[name].agg(lambda values: mean_interval(values)[2]) - columns[name]
+        trials = _differences(trials, against)
+    return means_by(trials.assign(method=trials["label"]), among(trials, ["method", *KERNELS, "size"]))
+
+
+def means_by(trials: pd.DataFrame, keys: list[str]) -> pd.DataFrame:
+    """For each value of `keys`: each measure's mean, half of its interval, and the data's name."""
+    groups = trials.groupby(keys, sort=False, dropna=False)
+    means = groups[MEASURES].mean()
+    halves = half_width(groups[MEASURES].sem(), groups[MEASURES].count())
+    columns = {}
+    for name in MEASURES:
+        columns[name] = means[name]
+        columns[f"{name} ±"] = halves[name]
+    for name in among(trials, ["dataset", "source"]):
+        columns[name] = groups[name].first()
     table = pd.DataFrame(columns)
-    table.attrs["source"] = source
+    table.attrs["source"] = source_of(trials)  # see `with_source`
     return table
+
+
+def _differences(trials: pd.DataFrame, against: str) -> pd.DataFrame:
+    is_base = (trials["label"] == against) | (trials["method"] == against)
+    base = trials[is_base]
+    others = trials[~is_base]
+    if base.empty:
+        raise unknown("method", against, trials["label"].unique())
+    split = among(trials, ONE_SPLIT)
+    settings = [name for name in among(trials, [*KERNELS, *SETTINGS]) if varies_within(base, name, split).any()]
+    partners = others[split + settings].merge(base, "left", split + settings)
+    if partners["method"].isna().all():
+        raise ValueError(
+            f"No other model shares a split and its settings with {against!r}. Run them with the same seed and sizes, "
+            f"and name one of {listing(trials['label'].unique())}."
+        )
+    others[MEASURES] -= partners[MEASURES].to_numpy()
+    return others
