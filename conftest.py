@@ -6,7 +6,7 @@ import pytest
 
 from criteria_lib.data.download import ORIGINS, data_folder, is_downloaded
 
-LONGEST = ("test_browser", "test_verdict", "test_trials")
+LONGEST = ("test_browser", "test_verdict", "10_kernel", "11_cold", "test_explorers", "test_part")
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -19,6 +19,8 @@ def pytest_configure(config: pytest.Config) -> None:
     os.environ["OMP_NUM_THREADS"] = os.environ["OPENBLAS_NUM_THREADS"] = "1"
     if os.environ.get("CRITERIA_DATA"):  # kernels start in the notebooks' folder
         os.environ["CRITERIA_DATA"] = str(data_folder().resolve())
+    if hasattr(config, "workerinput"):  # and trials stay in it, unless a test asks for a number of workers
+        os.environ["LOKY_MAX_CPU_COUNT"] = "1"
     option = config.option
     option.nbval_current_env = True
     if not (option.nbval or option.nbval_lax):

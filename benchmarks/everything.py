@@ -144,7 +144,7 @@ def browser(folder: Path) -> None:
     with jupyterlab(folder) as open_notebook:
         for number in (f"{k:02}" for k in range(13)):
             start = perf_counter()
-            page = open_notebook(number, trials=20)
+            page = open_notebook(number, quick=False)
             notebooks[number] = perf_counter() - start
             for name in CONTROLS.get(number, ()):
                 changes = [change(page, name) for _ in range(7)]

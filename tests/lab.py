@@ -20,6 +20,9 @@ SETTINGS = {
 }
 KERNEL = "window.jupyterapp?.shell.currentWidget?.sessionContext?.session?.kernel"
 
+SHORTEN = """() => { for (const cell of window.jupyterapp.shell.currentWidget.model.sharedModel.cells)
+    cell.source = cell.source.replace(/(trials=|TRIALS = )\\d+/g, '$11').replace('range(100)', 'range(1)') }"""
+
 
 @contextmanager
 def jupyterlab(folder, width=1280):
@@ -54,7 +57,7 @@ def jupyterlab(folder, width=1280):
         with sync_playwright() as playwright:
             browser = playwright.chromium.launch(executable_path=CHROMIUM, args=OFFLINE)
 
-            def open_notebook(number, trials=2):
+            def open_notebook(number, quick=True):
                 for earlier in browser.contexts:
                     earlier.pages[0].evaluate("window.jupyterapp.serviceManager.sessions.shutdownAll()")
                     earlier.close()
@@ -63,12 +66,10 @@ def jupyterlab(folder, width=1280):
                 name = next((folder / "course").glob(f"{number}_*.ipynb")).name
                 page.goto(f"{url}lab/workspaces/{secrets.token_hex(4)}/tree/{name}?token={token}")
                 page.wait_for_function(f"{KERNEL}?.status === 'idle'")
-                # Notebook 10's long experiments are nbval's to run. A test of the explorer above them needs few.
-                page.evaluate(
-                    """(trials) => { for (const cell of window.jupyterapp.shell.currentWidget.model.sharedModel.cells)
-                    if (cell.source.includes('TRIALS = ')) cell.source = cell.source.replace(/TRIALS = \\d+/, 'TRIALS = ' + trials) }""",
-                    trials,
-                )
+                if (
+                    quick
+                ):  # the long experiments are nbval's to run; a test of the explorers beside them needs few trials
+                    page.evaluate(SHORTEN)
                 page.evaluate("window.jupyterapp.commands.execute('notebook:run-all-cells')")
                 page.wait_for_function(f"{KERNEL}.status === 'idle'")
                 return page

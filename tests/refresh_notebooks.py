@@ -16,7 +16,9 @@ def main():
     if not all(map(is_downloaded, ORIGINS)):
         sys.exit("Saved outputs come from the real data. Run `criteria download` first.")
     os.environ["TQDM_DISABLE"] = "1"
-    for path in map(Path, sys.argv[1:]) if sys.argv[1:] else sorted(Path(__file__).parents[1].glob("notebooks/*.ipynb")):
+    for path in (
+        map(Path, sys.argv[1:]) if sys.argv[1:] else sorted(Path(__file__).parents[1].glob("notebooks/*.ipynb"))
+    ):
         notebook = nbformat.read(path, 4)
         NotebookClient(notebook, record_timing=False, store_widget_state=False).execute(cwd=path.parent)
         # Without a kernel a saved widget is an error message, so only its plain-text stand-in is kept.

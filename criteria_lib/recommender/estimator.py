@@ -122,7 +122,7 @@ class KernelRecommender(RatingModel):
         columns = {
             "item": table.items[unrated[best]],
             "score": scores[best],
-            "level": table.levels[self._read_out(scores[best], rated)],
+            "level": table.levels[self.ridge_.readout.levels(scores[best], self._level_counts(rated))],
             "because": because,
         }
         return pd.DataFrame(columns, pd.RangeIndex(1, len(best) + 1, name="rank"))
@@ -155,23 +155,22 @@ class KernelRecommender(RatingModel):
 
     def _predict(self, user: Array, item: Array) -> tuple[Array, Array]:
         scores = np.empty(len(item))
-        levels = np.empty(len(item), dtype=int)
+        given = np.empty((len(item), len(self.levels_)), dtype=np.int32)
         for asker, rows in rows_by_user(user).items():
             place, rated, alpha = self._solve(asker)
             scores[rows] = self.ridge_.scores(place, item[rows], rated, alpha)
-            levels[rows] = self._read_out(scores[rows], rated)
-        return scores, levels
+            given[rows] = self._level_counts(rated)
+        return scores, self.ridge_.readout.levels(scores, given)
 
     def _with_places(self, user: Array, item: Array, level: Array) -> Self:
         model = copy(self)
         model.rated_ = dict(self.rated_)
         for rater, rows in rows_by_user(user).items():
             before = self.rated_.get(rater, NOTHING)
-            items = np.concatenate([before.items, item[rows]])
-            levels = np.concatenate([before.levels, level[rows]])
-            superseded = pd.Index(items).duplicated(keep="last")
-            model.rated_[rater] = Rated(items[~superseded], levels[~superseded])
-            model.n_repeats_ += int(superseded.sum())
+            level_of = dict(zip(before.items.tolist(), before.levels.tolist(), strict=True))
+            level_of.update(zip(item[rows].tolist(), level[rows].tolist(), strict=True))
+            model.rated_[rater] = Rated(np.array(list(level_of)), np.array(list(level_of.values())))
+            model.n_repeats_ += len(before.items) + len(rows) - len(level_of)
         return model
 
     def _solve_for(self, user: Hashable) -> tuple[int, Rated, Array]:
@@ -185,6 +184,5 @@ class KernelRecommender(RatingModel):
         rated = self.rated_.get(user, NOTHING)
         return place, rated, self.ridge_.alpha(place, rated)
 
-    def _read_out(self, scores: Array, rated: Rated) -> Array:
-        counts = np.bincount(rated.levels, minlength=len(self.levels_))
-        return self.ridge_.readout.levels(scores, counts[None])
+    def _level_counts(self, rated: Rated) -> Array:
+        return np.bincount(rated.levels, minlength=len(self.levels_))

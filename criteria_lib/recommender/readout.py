@@ -2,6 +2,7 @@
 
 import numpy as np
 from scipy.special import softmax
+from sklearn.utils import gen_batches
 
 from ..arrays import Array
 
@@ -9,6 +10,7 @@ HABIT_RATINGS = 8  # a user's habits are pulled toward everyone's as if by this 
 UNUSED_LEVEL = 0.01  # the count given to a level that nobody used, so that its logarithm is finite
 VARIANCE_FLOOR = 0.05  # of everyone's variance, for a user who always gives one level
 TINY = 1e-9  # stands in for a variance of zero
+CHANCES_AT_ONCE = 100_000  # bounds the memory of the features
 NEWTON_STEPS = 6
 LONGEST_STEP = 0.5  # in any one weight; Newton's method can overshoot far from the optimum
 # The weights start from, and are shrunk toward, a normal curve around the score times the user's habits.
@@ -57,16 +59,18 @@ class Readout:
         return self
 
     def chances(self, scores: Array, counts: Array) -> Array:
-        """P(level), (scores, levels). `counts` (scores or 1, levels) is how often the user has given each level."""
+        """P(level), (scores, levels). `counts` (scores, levels) is how often each score's user has given each level."""
         return softmax(self._features(scores, counts) @ self.weights, axis=1)
 
     def levels(self, scores: Array, counts: Array) -> Array:
         """The level k that minimises E|level − k| + P(level ≠ k): the two errors that the paper measures, added."""
-        chances = self.chances(scores, counts)
+        counts = np.broadcast_to(counts, (len(scores), len(self.values)))
         ranks = np.arange(len(self.values))
-        expected_distance = chances @ np.abs(ranks[:, None] - ranks)
-        chance_of_a_miss = 1 - chances
-        return (expected_distance + chance_of_a_miss).argmin(axis=1)
+        loss = np.abs(ranks[:, None] - ranks) + (ranks[:, None] != ranks)
+        levels = np.empty(len(scores), dtype=int)
+        for rows in gen_batches(max(len(scores), 1), CHANCES_AT_ONCE // len(ranks)):
+            levels[rows] = (self.chances(scores[rows], counts[rows]) @ loss).argmin(axis=1)
+        return levels
 
     def _features(self, scores: Array, counts: Array) -> Array:
         """(scores, levels, features)."""

@@ -47,7 +47,7 @@ def summarize(trials: pd.DataFrame, method: str | None = None) -> pd.DataFrame:
         nonlinear         0.16            6.0
     """
     trials = checked_trials(trials)
-    if trials["source"].nunique() > 1:
+    if len(trials["source"].unique()) > 1:
         tables = {source: _summarize_one(own, method) for source, own in trials.groupby("source", sort=False)}
         return pd.concat(tables, names=["data"])
     return _summarize_one(trials, method)
@@ -58,9 +58,9 @@ def checked_trials(trials: pd.DataFrame) -> pd.DataFrame:
     require_columns(trials, COLUMNS, "compare_models")
     if trials["user"].isna().any():
         raise ValueError(f"Some trials have no user.{KEEP_IDS}")
-    if trials["per_user"].any() and not trials["per_user"].all():
+    if len(trials["per_user"].unique()) > 1:
         raise ValueError("Some of these trials were run per user and some for everyone. Take one kind at a time.")
-    return each_once(trials, ONE_RESULT, ["rmse"], KEEP_IDS)
+    return each_once(pd.DataFrame(trials), ONE_RESULT, ["rmse"], KEEP_IDS)  # without attrs, which slow every step
 
 
 def selection_shares(trials: pd.DataFrame) -> pd.DataFrame:
@@ -74,11 +74,11 @@ def _summarize_one(trials: pd.DataFrame, method: str | None) -> pd.DataFrame:
     if trials["per_user"].all():
         table = _table_3(trials, method or _main_method(trials))
     else:
-        _rows_of_each_user(trials)
+        _require_one_table(trials, trials["rows"].nunique() == 1)
         errors = _errors(trials, "method")
         table = _with_reductions(errors, errors["rmse_mean"].to_dict())
     table["dataset"] = trials["dataset"].iloc[0] if "dataset" in trials else ""
-    return with_source(table, source_of(trials))
+    return with_source(table, trials["source"].iloc[0])
 
 
 def _main_method(trials: pd.DataFrame) -> str:
@@ -89,9 +89,8 @@ def _main_method(trials: pd.DataFrame) -> str:
 
 
 def _errors(trials: pd.DataFrame, by: str) -> pd.DataFrame:
-    rmse = trials["rmse"].groupby(trials[by], sort=False)
-    table = pd.DataFrame({"rmse_mean": rmse.mean(), "rmse_sd": rmse.std(), "rmse_median": rmse.median()})
-    return table
+    rmse = trials.groupby(by, sort=False)["rmse"]
+    return pd.DataFrame({"rmse_mean": rmse.mean(), "rmse_sd": rmse.std(), "rmse_median": rmse.median()})
 
 
 def _with_reductions(errors: pd.DataFrame, means: dict) -> pd.DataFrame:
@@ -108,15 +107,12 @@ def _with_reductions(errors: pd.DataFrame, means: dict) -> pd.DataFrame:
     return errors
 
 
-def _rows_of_each_user(trials: pd.DataFrame) -> pd.Series:
-    rows = trials["rows"].groupby(trials["user"], sort=False)
-    fewest = rows.min()
-    if (fewest != rows.max()).any():
+def _require_one_table(trials: pd.DataFrame, rows_agree: bool) -> None:
+    if not rows_agree:
         raise ValueError(
             f"These trials come from different tables that are all called {listing([source_of(trials)])}. Tell them "
             'apart before joining them, as in trials.assign(source="spring survey").'
         )
-    return fewest
 
 
 def _table_3(trials: pd.DataFrame, method: str) -> pd.DataFrame:
@@ -126,7 +122,9 @@ def _table_3(trials: pd.DataFrame, method: str) -> pd.DataFrame:
     errors = _errors(own, "user")
     means = trials.groupby(["user", "method"])["rmse"].mean().unstack("method").reindex(errors.index)
     users = _with_reductions(errors, dict(means.items()))
-    articles = _rows_of_each_user(trials).loc[users.index]
+    rows = trials.groupby("user")["rows"]
+    _require_one_table(trials, rows.min().equals(rows.max()))
+    articles = rows.first().loc[users.index]
 
     figures = users.drop(columns=["rmse_sd", "rmse_median"])
     weights = figures.notna().mul(articles, axis=0)
