@@ -27,6 +27,22 @@ def require_one_source(table: pd.DataFrame) -> None:
         raise ValueError(f"This takes the results of one data set at a time, and these are of {source_of(table)}.")
 
 
+def in_plain_types(trials: pd.DataFrame, texts: list[str], numbers: list[str]) -> pd.DataFrame:
+    """The same trials, with these columns as they were before any saving, whichever way a reader typed them."""
+    trials = pd.DataFrame(trials).reset_index(drop=True)  # without attrs, which slow every step
+    types = trials.dtypes
+    for name in "source", "seed":
+        if name in types and trials[name].hasnans:
+            raise ValueError(f"Some of these trials have no {name}, so they cannot be told from the others.")
+    for name in texts:
+        if name in types and (types[name] != "str" or trials[name].hasnans):
+            trials[name] = trials[name].astype(object).fillna("").astype(str)
+    for name in numbers:
+        if name in types and types[name] not in (np.float64, np.int64):
+            trials[name] = trials[name].astype(object).replace("", np.nan).fillna(np.nan).astype(float)
+    return trials
+
+
 def each_once(trials: pd.DataFrame, keys: list[str], figures: list[str], advice: str = "") -> pd.DataFrame:
     """One row for each value of `keys`. Joined runs often share some trials, which must not count twice."""
     repeated = trials.duplicated(keys)

@@ -3,7 +3,8 @@
     Equation 1, linear:    P = bias + Σᵢ wᵢvᵢ
     Equation 2, one pair:  P = bias + Σᵢ wᵢvᵢ + c(v_a, v_b), with one weight c for each cell of the pair
 
-Every model depends on a row only through its combination of criteria, so features are kept once for each combination.
+The paper prints both without the bias, which its text adds as one more feature. Every model depends on a row only
+through its combination of criteria, so features are kept once for each combination.
 """
 
 from collections.abc import Mapping, Sequence

@@ -8,7 +8,7 @@ import pandas as pd
 
 from ..arrays import Array
 from ..ratings.ids import NEW, id_places
-from .inputs import id_columns, rating_rows
+from .inputs import as_table, id_columns, rating_rows
 from .kernels import PAPER_KERNELS, KernelSpec, kernel_weights
 from .levels import level_places
 from .perceptron import Perceptron, epoch_order
@@ -95,6 +95,7 @@ class JRank(RatingModel):
         Returns:
             This estimator.
         """
+        X = as_table(X, getattr(self, "id_columns_", None))
         if hasattr(self, "learner_"):
             rows = rating_rows(X, y, self.id_columns_)
             level = level_places(self.table_.levels, rows["overall"])

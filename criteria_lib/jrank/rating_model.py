@@ -10,7 +10,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from ..arrays import Array
 from ..ratings.ids import id_places
-from .inputs import id_columns, pairs_of, rating_rows
+from .inputs import as_table, id_columns, pairs_of, rating_rows
 from .levels import level_places
 from .rating_table import RatingTable
 from .training import Training
@@ -46,6 +46,7 @@ class RatingModel(BaseEstimator):
         Returns:
             This estimator.
         """
+        X = as_table(X)
         self._fit_rows(rating_rows(X, y))
         self.id_columns_ = id_columns(X)
         return self
@@ -86,6 +87,7 @@ class RatingModel(BaseEstimator):
             Minus the mean absolute error, so that higher is better.
         """
         check_is_fitted(self, "table_")
+        X = as_table(X, self.id_columns_)
         ratings = rating_rows(X, y, self.id_columns_)["overall"]
         table = self.table_
         # A rare level may be absent from one fold's training rows. As a number, it can still be scored.
@@ -98,7 +100,7 @@ class RatingModel(BaseEstimator):
         return -float(np.abs(table.values[level] - truth).mean())
 
     def _learn(self, training: Training) -> Self:
-        """Fit the model. A model that only looks ratings up needs nothing more than this."""
+        """Fit the model. A subclass calls this one too, and one that only looks ratings up needs no other."""
         self._keep(training.table)
         return self
 

@@ -29,7 +29,10 @@ def algorithm_1(score: float, level: int, thresholds: Array) -> float:
 
 @inlined
 def margin_rule(score: float, level: int, thresholds: Array, margin: float) -> float:
-    """The end of Section 3.2: learn from each threshold that the score does not clear by the margin γ.
+    """Learn from each threshold that the score does not clear by the margin γ.
+
+    Section 3.2 says only when to update: if the score is within γ of a threshold of its level, or beyond it. The step
+    is our reading, and is Algorithm 1's, taken one threshold at a time.
 
     With yₛ = +1 if the rating lies above θₛ, and −1 if not:  where yₛ(F − θₛ) < γ,  α += yₛ  and  θₛ −= yₛ
     """

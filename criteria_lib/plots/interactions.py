@@ -368,6 +368,7 @@ def importance_shares(table: pd.DataFrame, ax: Axes | None = None) -> Axes:
         >>> from criteria_lib import plots
         >>> ax = plots.importance_shares(cl.importance(cl.simulate_ratings()))
     """
+    require_columns(table, ["share", "low", "high"], "importance")
     require_one_source(table)
     shares = 100 * _indexed_by(table, "criterion")[["share", "low", "high"]].sort_values("share", ascending=False)
     ax = ax or panels(height=1.6 + 0.28 * len(shares))

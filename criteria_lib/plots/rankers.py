@@ -180,6 +180,8 @@ def ranker_errors(trials: pd.DataFrame, axes: Sequence[Axes] | None = None) -> A
         >>> ax = plots.ranker_errors(cl.compare_rankers(topics, trials=2, rankers=[cl.Ranker(), cl.Ranker("Pearson")]))
     """
     trials = _labelled(trials)
+    if "size" in trials and trials["size"].nunique() > 1:
+        raise ValueError("These trials vary `size`. Pick one size, or draw them with learning_curve.")
     methods = trials["method"].unique()
     axes = panels(3, 2.2 + 0.3 * len(methods)) if axes is None else axes
     rows = pd.Index(methods).get_indexer(trials["method"])

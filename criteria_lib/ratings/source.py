@@ -13,6 +13,6 @@ def with_source(table: pd.DataFrame, source: str) -> pd.DataFrame:
 
 def source_of(table: pd.DataFrame) -> str:
     """The names of all the data behind a table, or "" if it names none."""
-    if "source" in table and pd.api.types.is_string_dtype(table["source"].dropna()):
-        return "; ".join(table["source"].dropna().unique())
+    if "source" in table and not pd.api.types.is_float_dtype(table["source"]):  # a criterion may be called source
+        return "; ".join(map(str, table["source"].dropna().unique()))
     return table.attrs.get("source", "")

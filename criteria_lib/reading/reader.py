@@ -62,6 +62,8 @@ def read_ratings(
     ids = {role: name for role, name in roles.items() if name is not None}
     rated = [*criteria, overall]
     table = read_columns(source.frame if isinstance(source, Ratings) else source, [*ids.values(), *rated])
+    if table.empty:
+        raise ValueError("The table has no rows.")
     unread = table.attrs.get("unread", {})
     table.attrs = {}
     if isinstance(scale, Mapping):

@@ -10,7 +10,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from ..arrays import Array
 from ..checks import require_count, unknown
-from ..jrank.inputs import rating_rows
+from ..jrank.inputs import as_table, rating_rows
 from ..jrank.levels import level_places
 from ..jrank.rating_model import RatingModel
 from ..jrank.training import Training
@@ -86,6 +86,8 @@ class KernelRecommender(RatingModel):
         Returns:
             A copy that also knows these ratings. This estimator is unchanged.
         """
+        check_is_fitted(self, "ridge_")
+        X = as_table(X, self.id_columns_)
         user, item = self._places(X)
         rows = rating_rows(X, y, self.id_columns_)
         level = level_places(self.table_.levels, rows["overall"])

@@ -4,7 +4,8 @@ import pandas as pd
 
 from ..checks import unknown
 from ..data.datasets import published
-from ..experiments.part2.labels import KERNELS
+from ..experiments.part2.labels import KERNELS, SIZES, checked_trials
+from ..experiments.part2.split import TABLE_3_ITEMS, TRAINING_ITEMS, TRAINING_USERS
 from ..experiments.part2.summary import summarize_rankers
 from ..experiments.results import require_columns, require_one_source
 from ..jrank.measures import MEASURES
@@ -68,7 +69,7 @@ def beside_paper(ours: pd.DataFrame, number: int, columns: list[str] | None = No
 def rankers_beside_paper(trials: pd.DataFrame, number: int, measure: str | None = None) -> pd.DataFrame:
     """One of Part II's tables, with the published figure after each of ours. The paper's are from EachMovie.
 
-    Only results on the whole of MovieLens get the paper's figures.
+    Only results on the whole of MovieLens, with the paper's sizes and settings, get the paper's figures.
 
     Args:
         trials: That table's trials, from `ablations`.
@@ -95,7 +96,7 @@ def rankers_beside_paper(trials: pd.DataFrame, number: int, measure: str | None 
         ours = _learners_side_by_side(summary, VARIED_KERNELS[number], measures)
     else:
         ours = summary[[column for name in measures for column in (name, f"{name} ±")]]
-    if _dataset(trials) == PART_2_DATASET:
+    if _dataset(trials) == PART_2_DATASET and _follow_the_paper(trials, number):
         ours = _interleave(ours, paper.fillna("").set_index(ours.index.names), "paper, EachMovie")
     return with_source(ours, source_of(trials))
 
@@ -105,8 +106,27 @@ def _dataset(table: pd.DataFrame) -> str:
     return names[0] if len(names) == 1 else ""
 
 
+def _follow_the_paper(trials: pd.DataFrame, number: int) -> bool:
+    trials = checked_trials(trials)
+    if not {"epochs", "margin", *SIZES} <= set(trials.columns):
+        return False
+    learners = trials[trials["epochs"].notna()]
+    sizes = {"training_users": TRAINING_USERS, "new_items": False}
+    if number == 3:
+        sizes["training_items"] = TABLE_3_ITEMS
+        settings: dict[str, object] = {"epochs": 10, "margin": 1}
+    else:
+        sizes["training_items"] = TRAINING_ITEMS
+        [fixed] = set(KERNELS) - {VARIED_KERNELS[number]}
+        settings = {"epochs": 5, "margin": 1, fixed: "correlation"}
+    same_sizes = all((trials[name] == value).all() for name, value in sizes.items())
+    return same_sizes and all((learners[name] == value).all() for name, value in settings.items())
+
+
 def _comparable_users(paper: pd.DataFrame, ours: pd.DataFrame) -> pd.DataFrame:
-    """The paper's averages are over all its users, so they do not go beside averages over some of them."""
+    """The paper's Table 3 is of its nonlinear choice, and its averages are over all its users."""
+    if "method" not in ours or (ours["method"] != "nonlinear").any():
+        paper = paper[["articles"]]
     users = paper.index[paper["articles"].notna()]
     return paper if users.isin(ours.index).all() else paper.loc[users]
 

@@ -28,7 +28,12 @@ def doubled(table):
     return pd.concat([table, through_csv(table)])
 
 
-every_way = pytest.mark.parametrize("change", [through_csv, through_parquet, shuffled, doubled])
+def doubled_as_text(table):
+    return pd.concat([table, pd.read_csv(io.StringIO(table.to_csv()), dtype={"user": str}, keep_default_na=False)])
+
+
+CHANGES = [through_csv, through_parquet, shuffled, doubled, doubled_as_text, pd.DataFrame.convert_dtypes]
+every_way = pytest.mark.parametrize("change", CHANGES)
 
 
 def assert_same(a, b):
@@ -178,3 +183,35 @@ def test_only_the_whole_data_set_goes_beside_the_paper(real):
         beside_paper(cl.summarize(own), 3)["rmse_mean (paper)"] for own in (trials, trials.query("user < 70"))
     )
     assert whole["micro"] == 0.1539 and pd.isna(some["micro"]) and some["67"] == whole["67"]
+
+
+def test_only_the_papers_own_methods_and_settings_go_beside_it(real):
+    trials = cl.compare_models(real("yow"), True, 2)
+    assert [name for name in beside_paper(cl.summarize(trials, "linear"), 3) if "paper" in name] == ["articles (paper)"]
+
+    def has_papers(number, items="correlation", epochs=5, **sizes):
+        rankers = [cl.Ranker(method, "identity", items, epochs) for method in ("PRank", "JRank")]
+        trials = cl.compare_rankers(real("ml-100k"), 1, rankers=rankers, **{"training_items": 800} | sizes)
+        return any("paper" in name for name in rankers_beside_paper(trials, number))
+
+    assert has_papers(1)
+    assert not any([has_papers(1, "identity"), has_papers(1, epochs=1), has_papers(1, new_items=True), has_papers(3)])
+
+
+def test_a_model_can_be_named_by_its_kernels_and_sizes_are_never_averaged(ablations):
+    gaps = cl.summarize_rankers(ablations["table 3"], "JRank (all kernels)")["mae"]
+    means = cl.summarize_rankers(ablations["table 3"])["mae"]
+    assert gaps.tolist() == pytest.approx((means - means.iloc[2]).drop(means.index[2]).tolist())
+    with pytest.raises(ValueError, match="learning_curve"):
+        plots.ranker_errors(ablations["figure 1"])
+
+
+def test_joining_other_kinds_of_trials(films):
+    trials = cl.compare_rankers(films, 2, rankers=[cl.Ranker()])
+    assert not any(
+        "None" in name for name in methods(cl.summarize_rankers(pd.concat([cl.improvements(films, 1), trials])))
+    )
+    years = through_csv(pd.concat([trials.assign(source="2023"), trials.assign(source="2024")], ignore_index=True))
+    assert methods(cl.summarize_rankers(years)) == ["JRank (2023)", "JRank (2024)"]
+    with pytest.raises(ValueError, match="no source"):
+        cl.summarize_rankers(pd.concat([trials, trials.drop(columns="source")]))

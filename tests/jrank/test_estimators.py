@@ -162,3 +162,18 @@ def test_no_rows(kind, films):
     for call in model.score, kind().fit:
         with pytest.raises(ValueError, match="0 rows"):
             call(X[:0], y[:0])
+
+
+@every_model
+def test_dicts_records_and_iterators(kind, films):
+    X, y = rows(films)
+    model = kind().fit(zip(X["user"], X["item"], strict=True), y)
+    for form in "list", "records":
+        assert model.predict(X.iloc[:, ::-1].to_dict(form)).tolist() == model.predict(X).tolist()
+    assert model.score(iter(X.to_numpy().tolist()), y) == model.score(X, y)
+    if kind is cl.KernelRecommender:
+        assert model.with_ratings(iter([(9999, X["item"][0])]), [5]).explain(9999, X["item"][1])["rating"].tolist() == [
+            5
+        ]
+    elif kind is cl.JRank:
+        assert 9999 in model.partial_fit(iter([(9999, 1)]), [5]).alpha_.index

@@ -5,7 +5,7 @@ import pandas as pd
 
 from ...checks import listing, unknown
 from ...ratings.source import source_of, with_source
-from ..results import each_once, require_columns
+from ..results import each_once, in_plain_types, require_columns
 from .methods import METHODS
 from .split import MIN_ROWS
 
@@ -60,7 +60,10 @@ def checked_trials(trials: pd.DataFrame) -> pd.DataFrame:
         raise ValueError(f"Some trials have no user.{KEEP_IDS}")
     if len(trials["per_user"].unique()) > 1:
         raise ValueError("Some of these trials were run per user and some for everyone. Take one kind at a time.")
-    return each_once(pd.DataFrame(trials), ONE_RESULT, ["rmse"], KEEP_IDS)  # without attrs, which slow every step
+    trials = in_plain_types(trials, ["source", "method"], ["rmse", "rows"])
+    if trials["user"].dtype == object:  # ids that were read back as text, joined with the same ids as numbers
+        trials["user"] = trials["user"].astype(str)
+    return each_once(trials, ONE_RESULT, ["rmse"], KEEP_IDS)
 
 
 def selection_shares(trials: pd.DataFrame) -> pd.DataFrame:

@@ -1,12 +1,10 @@
 """Names that keep different models apart in a table of trials, and say what differs."""
 
-from typing import Any
-
 import pandas as pd
 
 from ...jrank.kernels import PAPER_KERNELS
 from ...jrank.measures import MEASURES
-from ..results import each_once, require_columns
+from ..results import each_once, in_plain_types, require_columns
 
 KERNELS = ["user_kernels", "item_kernels"]
 SETTINGS = ["kernels", "epochs", "margin"]
@@ -22,8 +20,8 @@ def among(trials: pd.DataFrame, columns: list[str]) -> list[str]:
 def checked_trials(trials: pd.DataFrame) -> pd.DataFrame:
     """A table of Part II's trials, with each result once, and with blanks as they were before any saving."""
     require_columns(trials, ["trial", "method", *MEASURES], "compare_rankers")
-    texts = {name: trials[name].astype(object).fillna("").astype(str) for name in among(trials, KERNELS)}
-    trials = trials.assign(**texts).reset_index(drop=True)
+    numbers = [*MEASURES, "size", "epochs", "margin", *(name for name in SIZES if name != "new_items")]
+    trials = in_plain_types(trials, ["source", "method", "kernels", *KERNELS], numbers)
     return each_once(trials, among(trials, [*ONE_SPLIT, "method", *KERNELS, *SETTINGS]), MEASURES)
 
 
@@ -42,7 +40,7 @@ def model_labels(trials: pd.DataFrame, with_kernels: bool = False) -> pd.Series:
     peers = among(trials, ["method", "source", "size"])
     notes = []
     if "source" in trials and trials["source"].nunique() > 1:
-        notes.append(trials["source"].fillna(""))
+        notes.append(trials["source"])
     if with_kernels and among(trials, KERNELS):
         differ = varies_within(trials, "user_kernels", peers) | varies_within(trials, "item_kernels", peers)
         words = map(_kernels_in_words, trials["user_kernels"], trials["item_kernels"])
@@ -50,7 +48,7 @@ def model_labels(trials: pd.DataFrame, with_kernels: bool = False) -> pd.Series:
     for column in among(trials, [*SETTINGS, *SIZES]):
         differs = varies_within(trials, column, peers)
         if differs.any():
-            notes.append(trials[column].map(lambda value, name=column: _setting(name, value)).where(differs, ""))
+            notes.append(_settings_in_words(trials, column).where(differs, ""))
     labels = []
     for method, *own in zip(trials["method"], *notes, strict=True):
         said = ", ".join(note for note in own if note)
@@ -58,10 +56,11 @@ def model_labels(trials: pd.DataFrame, with_kernels: bool = False) -> pd.Series:
     return pd.Series(labels, trials.index)
 
 
-def _setting(name: str, value: Any) -> str:
-    if pd.isna(value):
-        return "margin=None" if name == "margin" else ""
-    return f"{name}={str(value).removesuffix('.0')}"
+def _settings_in_words(trials: pd.DataFrame, name: str) -> pd.Series:
+    values = trials[name].astype(object).fillna("").astype(str).str.removesuffix(".0")
+    if name == "margin" and "epochs" in trials:  # a perceptron with a blank margin ran Algorithm 1
+        values = values.mask((values == "") & trials["epochs"].notna(), "None")
+    return (f"{name}=" + values).where(values != "", "")
 
 
 def _kernels_in_words(users: str, items: str) -> str:

@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from ...checks import listing, unknown
+from ...checks import unknown
 from ...jrank.measures import MEASURES
 from ...ratings.source import source_of
 from ..results import half_width
@@ -15,8 +15,9 @@ def summarize_rankers(trials: pd.DataFrame, against: str | None = None) -> pd.Da
     Args:
         trials: From `compare_rankers`, `ablations`, `improvements` or `cold_start`. It may have been filtered, joined
             with other runs, or saved and read again.
-        against: A method, or a label from this summary. The figures are then differences from it on the same split,
-            and with the same settings if it was run with several, as PRank is in Tables 1 and 2.
+        against: A method, or a model's label in this summary or in a figure, such as "JRank (all kernels)". The
+            figures are then differences from it on the same split, and with the same settings if it was run with
+            several, as PRank is in Tables 1 and 2.
 
     Returns:
         One row a model, indexed by `method` and, where the trials have them, `user_kernels`, `item_kernels` and `size`.
@@ -56,18 +57,19 @@ def means_by(trials: pd.DataFrame, keys: list[str]) -> pd.DataFrame:
 
 
 def _differences(trials: pd.DataFrame, against: str) -> pd.DataFrame:
-    is_base = (trials["label"] == against) | (trials["method"] == against)
+    full_labels = model_labels(trials, with_kernels=True)
+    is_base = (full_labels == against) | (trials["label"] == against) | (trials["method"] == against)
     base = trials[is_base]
     others = trials[~is_base]
     if base.empty:
-        raise unknown("method", against, trials["label"].unique())
+        raise unknown("method", against, full_labels.unique())
     split = among(trials, ONE_SPLIT)
     settings = [name for name in among(trials, [*KERNELS, *SETTINGS]) if varies_within(base, name, split).any()]
     partners = others[split + settings].merge(base, "left", split + settings)
     if partners["method"].isna().all():
         raise ValueError(
             f"No other model shares a split and its settings with {against!r}. Run them with the same seed and sizes, "
-            f"and name one of {listing(trials['label'].unique())}."
+            f"and name one of {'; '.join(map(repr, full_labels.unique()[:8]))}."
         )
     others[MEASURES] -= partners[MEASURES].to_numpy()
     return others
