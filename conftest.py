@@ -1,10 +1,15 @@
 """Shared by the tests and the notebooks: strict or lax nbval, and a switch that turns skips into failures."""
 
 import os
+from collections import defaultdict
+from collections.abc import Generator
+from typing import Any
 
 import pytest
+from nbval.plugin import IPyNbCell, IPyNbFile
 
 from criteria_lib.data.download import ORIGINS, data_folder, is_downloaded
+from tests.solutions import as_code, is_solution
 
 LONGEST = ("test_browser", "test_verdict", "10_kernel", "11_cold", "test_explorers", "test_part")
 
@@ -23,10 +28,22 @@ def pytest_configure(config: pytest.Config) -> None:
         os.environ["LOKY_MAX_CPU_COUNT"] = "1"
     option = config.option
     option.nbval_current_env = True
+    option.nbval_sanitize_with = str(config.rootpath / "tests" / "nbval.cfg")
     if not (option.nbval or option.nbval_lax):
         # The saved outputs come from the real data. Without it the notebooks need only run.
         option.nbval = all(map(is_downloaded, ORIGINS))
         option.nbval_lax = not option.nbval
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_make_collect_report(collector: pytest.Collector) -> Generator[None, Any, Any]:
+    """A notebook's folded solutions run after its cells, in the same kernel."""
+    report = yield
+    if isinstance(collector, IPyNbFile) and report.passed:
+        for number, cell in enumerate(filter(is_solution, collector.nb.cells), 1):
+            given = {"cell": as_code(cell), "options": defaultdict(bool, check=collector.compare_outputs)}
+            report.result.append(IPyNbCell.from_parent(collector, name=f"Solution {number}", cell_num=number, **given))
+    return report
 
 
 def pytest_collection_modifyitems(items: list[pytest.Item]) -> None:

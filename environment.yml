@@ -20,6 +20,7 @@ dependencies:
   - seaborn>=0.13
   - threadpoolctl>=3.5
   - tqdm>=4.66
+  - anywidget>=0.9.18
   - ipywidgets>=8.1
   - jupyterlab>=4.4
   - distributed>=2025.1

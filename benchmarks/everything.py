@@ -15,7 +15,7 @@ import pandas as pd
 
 import criteria_lib as cl
 from criteria_lib import explorers as ex
-from tests.lab import CONTROLS, change, jupyterlab
+from tests.lab import CONTROLS, change, drag, explorer, jupyterlab
 
 from .timing import seconds, show
 
@@ -38,13 +38,13 @@ TABLES = {
 Jobs = dict[str, Callable[[], Any]]
 
 
-def redraws(explorer: ex.Explorer) -> Callable[[], float]:
+def redraws(shown: ex.Explorer) -> Callable[[], float]:
     """The median redraw, with each control moved on in turn."""
 
     def median() -> float:
         times = []
         for control, _ in zip(
-            cycle(c for c in explorer.controls.values() if len(getattr(c, "options", ())) > 1), range(7)
+            cycle(c for c in shown.controls.values() if len(getattr(c, "options", ())) > 1), range(7)
         ):
             start = perf_counter()
             control.index = (control.index + 1) % len(control.options)
@@ -141,16 +141,25 @@ def browser(folder: Path) -> None:
     """Each notebook from opening to idle, and the median of seven redraws from the event to the decoded picture."""
     notebooks = {}
     controls = {}
+    turning = {}
     with jupyterlab(folder) as open_notebook:
         for number in (f"{k:02}" for k in range(13)):
             start = perf_counter()
             page = open_notebook(number, quick=False)
             notebooks[number] = perf_counter() - start
-            for name in CONTROLS.get(number, ()):
-                changes = [change(page, name) for _ in range(7)]
-                controls[f"{number} {name}"] = np.median([ms for ms, pictured in changes if pictured])
+            for place, name in CONTROLS.get(number, ()):
+                changes = [change(explorer(page, place), name) for _ in range(7)]
+                controls[f"{number} explorer {place + 1}, {name}"] = np.median([ms for ms, drawn in changes if drawn])
+        for density in 1, 2:
+            surfaces = explorer(open_notebook("05", density=density))
+            turning[f"one surface, density {density}"] = drag(surfaces, 3)
+            controls[f"one surface, density {density}"] = np.median([change(surfaces, "show")[0] for _ in range(7)])
+            surfaces.get_by_label("beside").select_option(label="everyone")
+            controls[f"two surfaces, density {density}"] = np.median([change(surfaces, "show")[0] for _ in range(7)])
+            turning[f"two surfaces, density {density}"] = drag(surfaces, 3)
     show("Notebooks", {"seconds": notebooks})
     show("Redraws in Chromium", {"ms": controls})
+    show("Turning by drag", {"frames a second": turning})
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""Run notebooks on the real data and save their outputs: `python tests/refresh_notebooks.py [NOTEBOOK ...]`."""
+"""Run notebooks on the real data and save their outputs: `python -m tests.refresh_notebooks [NOTEBOOK ...]`."""
 
 import os
 import sys
@@ -8,27 +8,32 @@ import nbformat
 from nbclient import NotebookClient
 
 from criteria_lib.data.download import ORIGINS, is_downloaded
+from tests.solutions import as_code, as_markdown, is_solution
 
 WIDGET = "application/vnd.jupyter.widget-view+json"
 
 
-def main():
-    if not all(map(is_downloaded, ORIGINS)):
-        sys.exit("Saved outputs come from the real data. Run `criteria download` first.")
-    os.environ["TQDM_DISABLE"] = "1"
-    for path in (
-        map(Path, sys.argv[1:]) if sys.argv[1:] else sorted(Path(__file__).parents[1].glob("notebooks/*.ipynb"))
-    ):
-        notebook = nbformat.read(path, 4)
-        NotebookClient(notebook, record_timing=False, store_widget_state=False).execute(cwd=path.parent)
-        # Without a kernel a saved widget is an error message, so only its plain-text stand-in is kept.
-        for cell in notebook.cells:
-            for output in cell.get("outputs", []):
-                output.get("data", {}).pop(WIDGET, None)
-        notebook.metadata.language_info = {"name": "python"}
-        nbformat.write(notebook, path)
-        print(path.name, flush=True)
+def refresh(path):
+    notebook = nbformat.read(path, 4)
+    cells = notebook.cells
+    solutions = [cell for cell in cells if is_solution(cell)]
+    notebook.cells = cells + [as_code(cell) for cell in solutions]
+    NotebookClient(notebook, record_timing=False, store_widget_state=False).execute(cwd=path.parent)
+    notebook.cells, ran = notebook.cells[: len(cells)], notebook.cells[len(cells) :]
+    for cell, code in zip(filter(is_solution, notebook.cells), ran, strict=True):
+        cell.source = as_markdown(code)
+    # A saved widget can never come back to life, and the still picture after it stands in for it.
+    for cell in notebook.cells:
+        for output in cell.get("outputs", []):
+            output.get("data", {}).pop(WIDGET, None)
+    notebook.metadata.language_info = {"name": "python"}
+    nbformat.write(notebook, path)
 
 
 if __name__ == "__main__":
-    main()
+    if not all(map(is_downloaded, ORIGINS)):
+        sys.exit("Saved outputs come from the real data. Run `criteria download` first.")
+    os.environ["TQDM_DISABLE"] = "1"
+    for path in map(Path, sys.argv[1:] or sorted(Path(__file__).parents[1].glob("notebooks/*.ipynb"))):
+        refresh(path)
+        print(path.name, flush=True)

@@ -10,7 +10,7 @@ import pytest
 import criteria_lib as cl
 from criteria_lib import plots
 from criteria_lib.cli import main
-from criteria_lib.plots.style import render
+from criteria_lib.plots.export import render
 from criteria_lib.report.analysis import sample_raters
 
 INPUTS = Path(__file__).parent / "reading" / "inputs"

@@ -1,12 +1,14 @@
 """The seeded trial runner that both papers' experiments share."""
 
 import os
+import sys
 from collections.abc import Callable
 from time import perf_counter
-from typing import Any, TypeVar
+from typing import TypeVar
 
 import numpy as np
 from joblib import Parallel, delayed, effective_n_jobs
+from tqdm import tqdm
 
 from ..arrays import one_thread
 from ..checks import require_count
@@ -60,8 +62,8 @@ def _batch(trial: Trial[Result], seed: int, numbers: range) -> list[Result]:
         return [trial(np.random.default_rng([seed, number])) for number in numbers]
 
 
-def _progress_bar(total: int, shown: bool) -> Any:
-    from tqdm.auto import tqdm  # in a notebook this loads ipywidgets
-
-    hidden = not shown or bool(os.environ.get("TQDM_DISABLE"))  # tqdm's notebook bar overlooks its own variable
-    return tqdm(total=total, unit="trial", leave=False, delay=0.5, disable=hidden)
+def _progress_bar(total: int, shown: bool) -> tqdm:
+    """Plain text, because a widget would be an error message in a notebook that is saved and opened again."""
+    hidden = not shown or bool(os.environ.get("TQDM_DISABLE"))
+    stream = sys.stdout if "ipykernel" in sys.modules else sys.stderr  # a notebook paints stderr red
+    return tqdm(total=total, unit="trial", leave=False, delay=0.5, disable=hidden, file=stream)

@@ -1,16 +1,25 @@
 """What the notebooks show: explorers, and `show` for a figure or a table. Only this folder imports ipywidgets."""
 
 from ..report.beside_paper import beside_paper, rankers_beside_paper
-from .display import Explorer, download_button, notice, open_data, show
-from .interactions import explore_gains, explore_penalty, explore_rescaling, explore_surfaces, explore_worlds
-from .rankers import explore_kernels, explore_rankers, explore_recommendations, explore_steps
+from .data import download_button, open_data
+from .display import notice, show
+from .explorer import Explorer
+from .interactions import explore_gains, explore_penalty, explore_rescaling, explore_worlds
+from .kernels import explore_kernels
+from .rankers import explore_rankers
+from .rater import be_the_rater
+from .recommendations import explore_recommendations
+from .steps import explore_steps
+from .surfaces import explore_atlas, explore_surfaces
 from .survey import SurveyForm
 
 __all__ = [
     "Explorer",
     "SurveyForm",
+    "be_the_rater",
     "beside_paper",
     "download_button",
+    "explore_atlas",
     "explore_gains",
     "explore_kernels",
     "explore_penalty",

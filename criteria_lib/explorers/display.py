@@ -1,26 +1,32 @@
-"""Pictures, tables and controls on a notebook page."""
+"""Figures, tables and widgets as a notebook's outputs, which must also read well once the kernel is gone."""
 
 from base64 import b64encode
-from collections.abc import Callable
 from html import escape
 from typing import Any, TypeAlias
 
 import ipywidgets as widgets
 import pandas as pd
-from IPython.display import display
+from IPython.display import DisplayHandle, display
 from matplotlib.axes import Axes
 
-from ..arrays import one_thread
-from ..data.datasets import load_dataset
-from ..data.download import ORIGINS, download
-from ..plots.style import alt_text, html_table, render
-from ..ratings.ratings import Ratings
+from ..plots.export import alt_text, html_table, render
+from .picture import PIXELS_AN_INCH
 
 Shown: TypeAlias = Axes | pd.DataFrame | pd.Series | str
-_NONE = object()
+
+BLUE = "#0173b2"
+GREEN = "#029e73"
+AMBER = "#de8f05"
+RED = "#d55e00"
+# Widgets are followed by a still version of themselves, and only one of the two is shown. The widgets' output gives
+# way if it holds nothing live, as on a new kernel, where it would only say "model not found".
+ONE_OF_THE_TWO = """<style>
+.jp-OutputArea-child:has(.criteria-live) + .jp-OutputArea-child:has(.criteria-still),
+.jp-OutputArea-child:has(+ .jp-OutputArea-child .criteria-still):not(:has(.criteria-live)) { display: none; }
+</style>"""
 
 
-def notice(text: str, colour: str = "#de8f05") -> str:
+def notice(text: str, colour: str = AMBER) -> str:
     """Plain text in a box that reads in the light and the dark theme.
 
     Args:
@@ -39,27 +45,12 @@ def notice(text: str, colour: str = "#de8f05") -> str:
     return f'<div class="tex2jax_ignore mathjax_ignore" style="{style}">{escape(text)}</div>'
 
 
-def explain(error: Exception) -> str:
+def explain(error: BaseException) -> str:
     """An error as a notice. In the browser, an exception in a callback would otherwise show nothing at all."""
+    if isinstance(error, KeyboardInterrupt):
+        return notice("This was interrupted before it was done. Change a control to try again.")
     expected = isinstance(error, ValueError | OSError)
-    return notice(str(error) if expected else f"Something went wrong: {type(error).__name__}: {error}", "#d55e00")
-
-
-def output_of(shown: Shown, digits: int = 3) -> dict[str, Any]:
-    """A figure, a table or HTML as an ordinary output, which unlike a widget survives in a saved notebook."""
-    if isinstance(shown, Axes):
-        figure: Any = shown.figure
-        alt = alt_text(figure)
-        return {
-            "data": {"image/png": b64encode(render(figure)).decode(), "text/plain": alt},
-            "metadata": {"image/png": {"alt": alt}},
-        }
-    html = (
-        shown
-        if isinstance(shown, str)
-        else html_table(shown.to_frame() if isinstance(shown, pd.Series) else shown, digits)
-    )
-    return {"data": {"text/html": html}, "metadata": {}}
+    return notice(str(error) if expected else f"Something went wrong: {type(error).__name__}: {error}", RED)
 
 
 def show(shown: Shown, digits: int = 3) -> None:
@@ -75,135 +66,46 @@ def show(shown: Shown, digits: int = 3) -> None:
         >>> explorers.show(cl.importance(cl.simulate_ratings()), digits=2)  # doctest: +ELLIPSIS
         {...Data: made-up survey (simulated)...}
     """
-    output = output_of(shown, digits)
+    figure, html = parts_of(shown, digits)
+    output = output_of(figure, html)
     display(output["data"], metadata=output["metadata"], raw=True)
 
 
-def show_controls(box: widgets.Widget, about: str) -> None:
-    """Show widgets, with a sentence that stands in for them where there is no kernel."""
-    display(box._repr_mimebundle_() | {"text/plain": f"[Run the notebook to {about}.]"}, raw=True)
+def parts_of(shown: Shown | tuple[Shown, ...], digits: int = 3) -> tuple[Any, str]:
+    """The figure among what is shown, or None; and the rest as HTML, which goes under it."""
+    figure = None
+    html = ""
+    for part in shown if isinstance(shown, tuple) else [shown]:
+        if isinstance(part, Axes):
+            figure = part.get_figure(root=True)
+        elif isinstance(part, str):
+            html += part
+        else:
+            html += html_table(part.to_frame() if isinstance(part, pd.Series) else part, digits)
+    return figure, html
 
 
-class Explorer:
-    """Controls above a picture that follows them.
-
-    Args:
-        draw: Gets each control's value by name, and gives what `show` takes. A `ValueError` is shown as the reason.
-        controls: The widgets, by name.
-
-    Example:
-        >>> import criteria_lib as cl
-        >>> from criteria_lib import explorers
-        >>> import ipywidgets
-        >>> from criteria_lib import plots
-        >>> ratings = cl.simulate_ratings()
-        >>> columns = ipywidgets.Dropdown(options=ratings.criteria)
-        >>> explorer = explorers.Explorer(lambda column: plots.rating_counts(ratings, column), column=columns)
-    """
-
-    def __init__(self, draw: Callable[..., Shown], **controls: widgets.Widget) -> None:
-        self.draw = draw
-        self.controls = controls
-        self.status = widgets.Label(layout={"width": "6em"})
-        self.handle: Any = None
-        for name, control in controls.items():
-            control.description = control.description or name.replace("_", " ")
-            control.style.description_width = "initial"
-            control.layout.margin = "2px 18px 2px 0"
-            control.observe(self.redraw, "value")
-        self.box = widgets.HBox([*controls.values(), self.status], layout={"flex_flow": "row wrap"})
-        self.redraw()
-
-    def redraw(self, _: Any = None) -> None:
-        self.status.value = "Working…"
-        try:
-            values = {
-                name: None if control.value is _NONE else control.value for name, control in self.controls.items()
-            }
-            with one_thread():
-                self.output = output_of(self.draw(**values))
-        except Exception as error:
-            self.output = output_of(explain(error))
-        finally:
-            self.status.value = ""
-        if self.handle:
-            self.handle.update(self.output["data"], metadata=self.output["metadata"], raw=True)
-
-    def _ipython_display_(self) -> None:
-        show_controls(
-            self.box, "use the controls: " + ", ".join(control.description for control in self.controls.values())
-        )
-        identity = self.handle.display_id if self.handle else True
-        self.handle = display(self.output["data"], metadata=self.output["metadata"], raw=True, display_id=identity)
+def output_of(figure: Any, html: str) -> dict[str, Any]:
+    """An ordinary output. A figure goes in as HTML, which keeps its alt text, and as PNG, for viewers without HTML."""
+    if figure is None:
+        return {"data": {"text/html": html}, "metadata": {}}
+    alt = alt_text(figure)
+    png = b64encode(render(figure)).decode()
+    width = round(PIXELS_AN_INCH * figure.get_figwidth())
+    image = f'<img src="data:image/png;base64,{png}" alt="{escape(alt)}" width="{width}" style="max-width: 100%">'
+    data = {"text/html": image + html, "image/png": png, "text/plain": alt}
+    return {"data": data, "metadata": {"image/png": {"alt": alt, "width": width}}}
 
 
-def choice(options: Any, value: Any = ...) -> widgets.Dropdown:
-    """A dropdown over values or (label, value) pairs, at the first unless `value` is given."""
-    pairs = [option if isinstance(option, tuple) else (option, option) for option in options]
-    index = 0 if value is ... else [entry for _, entry in pairs].index(value)
-    # A dropdown reads None as "nothing chosen", so a stand-in holds its place.
-    pairs = [(text, _NONE if entry is None else entry) for text, entry in pairs]
-    return widgets.Dropdown(options=pairs, index=index, layout={"width": "auto", "max_width": "28em"})
+def still(output: dict[str, Any], hint: str) -> dict[str, Any]:
+    """An output as the stand-in for some widgets, under a `hint` on how to bring them back."""
+    said = f'<p class="tex2jax_ignore mathjax_ignore"><small><i>{escape(hint)}</i></small></p>'
+    html = f'<div class="criteria-still">{ONE_OF_THE_TWO}{said}{output["data"]["text/html"]}</div>'
+    return output | {"data": output["data"] | {"text/html": html}}
 
 
-def slider(options: Any, value: Any) -> widgets.SelectionSlider:
-    """A slider over fixed values. It reports on release, so that redraws never queue up."""
-    return widgets.SelectionSlider(options=options, value=value, continuous_update=False)
-
-
-def open_data(name: str) -> Ratings:
-    """The real data set if it is downloaded. If not, its simulated stand-in, under a banner that says so.
-
-    Args:
-        name: "yow", "opentable", "itm" or "ml-100k".
-
-    Returns:
-        `Ratings`, whose `simulated` says which it is.
-
-    Example:
-        >>> from criteria_lib import explorers
-        >>> print("Opening"); topics = explorers.open_data("itm")  # doctest: +ELLIPSIS
-        Opening...
-        >>> topics.criteria
-        ['app', 'data', 'ease']
-    """
-    ratings = load_dataset(name, or_simulated=True)
-    if ratings.simulated:
-        show(
-            notice(
-                f"Simulated data. {ORIGINS[name].title} is not downloaded, so this notebook uses made-up "
-                f"{ratings.name} with planted effects, and shows no comparison with the paper. To get the real data, "
-                "use the button in notebook 00, then run this notebook again."
-            )
-        )
-    return ratings
-
-
-def download_button() -> None:
-    """Show the data sets' terms, and a button that fetches them.
-
-
-    Example:
-        >>> from criteria_lib import explorers
-        >>> explorers.download_button()  # doctest: +ELLIPSIS
-        {...credit and terms...}
-    """
-    button = widgets.Button(description="Download the data", button_style="primary")
-    log = widgets.Output()
-
-    def fetch(_: Any) -> None:
-        log.clear_output()
-        with log:
-            try:
-                download()
-                show(notice("Done. Run the notebook again to use the real data.", "#029e73"))
-            except Exception as error:
-                show(explain(error))
-
-    button.on_click(fetch)
-    show(
-        pd.DataFrame(
-            [(origin.title, origin.terms) for origin in ORIGINS.values()], columns=["data", "credit and terms"]
-        )
-    )
-    show_controls(widgets.VBox([button, log]), "get a button that downloads them")
+def show_live(box: widgets.Widget, stand_in: dict[str, Any]) -> DisplayHandle:
+    """Show widgets, and after them the `still` that takes their place where there is no kernel."""
+    box.add_class("criteria-live")
+    display(box._repr_mimebundle_() | {"text/plain": ""}, raw=True)
+    return display(stand_in["data"], metadata=stand_in["metadata"], raw=True, display_id=True)

@@ -1,11 +1,9 @@
 """Part I's explorers. Each takes any `Ratings`, or trials made from them."""
 
 from collections.abc import Hashable
-from dataclasses import replace
 from functools import cache
 from typing import Any
 
-import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
@@ -13,34 +11,19 @@ from .. import plots
 from ..checks import unknown
 from ..data.simulate import simulate_ratings
 from ..drivers.verdict import find_interactions
-from ..experiments.part1.cells import interaction_surface
-from ..experiments.part1.summary import checked_trials
+from ..experiments.part1.methods import YARDSTICKS
+from ..experiments.part1.summary import checked_trials, summarize
 from ..experiments.results import require_one_source
 from ..interactions.estimator import InteractionModel
 from ..interactions.selection import PENALTIES
-from ..interactions.surface import Surface
-from ..pooled.estimator import PooledModel
+from ..plots.stage import Stage, placed
+from ..plots.style import label
 from ..ratings.ratings import Ratings
-from ..ratings.source import source_of
-from .display import Explorer, choice, slider
-
-MOST_USERS = 2000  # a longer list stalls the browser
-NOBODY: Any = object()
+from .controls import choice, slider, user_options
+from .explorer import Explorer
 
 
-def _user_options(ratings: Ratings, *wanted: Hashable) -> list[tuple[str, Any]]:
-    """Everyone, then the users with most rows and any that were asked for, each with their count."""
-    if "user" not in ratings.frame:
-        return [("everyone", None)]
-    counts = ratings.frame["user"].value_counts()
-    listed: set[Any] = {
-        *counts.index[:MOST_USERS],
-        *(ratings.of_user(user).users[0] for user in wanted if user is not None),
-    }
-    return [("everyone", None), *((f"{user} ({counts[user]} rows)", user) for user in sorted(listed))]
-
-
-def _fit(model: Any, ratings: Ratings) -> Any:
+def fitted(model: Any, ratings: Ratings) -> Any:
     return model.fit(ratings.frame.drop(columns="overall"), ratings.frame["overall"])
 
 
@@ -59,8 +42,10 @@ def explore_rescaling(ratings: Ratings) -> Explorer:
         >>> explorer = explorers.explore_rescaling(cl.simulate_ratings())
     """
 
+    stage = Stage(lambda: placed(3.6, (0.09, 0.19, 0.32, 0.64), (0.51, 0.19, 0.32, 0.64)))
+
     def draw(column: str, scale: bool) -> Axes:
-        left, right = plots.panels(2, left=0.09)
+        left, right = stage()
         plots.rating_counts(ratings, column, scale, left)
         return plots.trends(ratings, scale, right)
 
@@ -83,22 +68,29 @@ def explore_penalty(ratings: Ratings, user: Hashable | None = None) -> Explorer:
         >>> explorer = explorers.explore_penalty(cl.simulate_ratings(), user=1)
     """
 
+    stage = Stage(lambda: placed(3.6, (0.15, 0.19, 0.34, 0.64), (0.62, 0.19, 0.34, 0.64)))
+
     @cache
     def path(user: Hashable | None) -> pd.Series:
-        return _fit(InteractionModel(ratings.scales, "linear", PENALTIES[1:]), ratings.of_user(user)).cv_rmse_["linear"]
+        return fitted(InteractionModel(ratings.scales, "linear", PENALTIES[1:]), ratings.of_user(user)).cv_rmse_[
+            "linear"
+        ]
 
     def draw(user: Hashable | None, penalty: float) -> Axes:
-        left, right = plots.panels(2, left=0.14)
-        plots.penalty_path(path(user), penalty, ratings.of_user(user).source, right)
-        model = _fit(InteractionModel(ratings.scales, "linear", penalty), ratings.of_user(user))
+        own = ratings.of_user(user)
+        left, right = stage()
+        plots.penalty_path(path(user), penalty, own.source, right)
+        model = fitted(InteractionModel(ratings.scales, "linear", penalty), own)
         return plots.weights(model.weights_, ratings.source, left)
 
     penalties = [0.01, 0.1, 0.3, 1, 3, 10, 30, 100, 1000, 10000]
-    return Explorer(draw, user=choice(_user_options(ratings, user), user), penalty=slider(penalties, 1))
+    return Explorer(draw, user=choice(user_options(ratings, user), user), penalty=slider(penalties, 1))
 
 
 def explore_gains(trials: pd.DataFrame, user: Hashable | None = None) -> Explorer:
     """For one user at a time: which models were chosen, and what they gained over the linear one.
+
+    Trials per user also get a dot for each user, and a click on one opens that user.
 
     Args:
         trials: From `compare_models`, with "linear" and "nonlinear" among the methods.
@@ -117,80 +109,48 @@ def explore_gains(trials: pd.DataFrame, user: Hashable | None = None) -> Explore
     if not {"linear", "nonlinear"} <= set(trials["method"].unique()):
         raise ValueError('This needs trials of the methods "linear" and "nonlinear".')
     places = trials.groupby("user").indices
-
-    def draw(user: Hashable) -> Axes:
-        own = trials.iloc[places[user]]
-        (left, right) = plots.panels(2, left=0.21)
-        if own["per_user"].all():
-            own = own.assign(source=f"{source_of(own)}, user {user}")
-        plots.selected_models(own[own["method"] == "nonlinear"], left)
-        return plots.trial_gains(own, right)
-
     if user is not None and user not in places:
         raise unknown("user in these trials called", user, places)
+    methods = [name for name in trials["method"].unique() if name not in ("linear", *YARDSTICKS)]
+    tables = [summarize(trials, method) for method in methods] if len(places) > 1 else []
+    stage = Stage(lambda: _gain_panels(len(tables)))
+
+    def draw(user: Hashable) -> Axes:
+        *dots, chosen, gains = stage()
+        for ax, table in zip(dots, tables, strict=True):
+            plots.user_gains(table, ax=ax, marked=user)
+        if dots:
+            _share_y(dots)
+        own = trials.iloc[places[user]]
+        if own["per_user"].all():
+            figure: Any = gains.figure
+            above = gains.get_position().y1 + 0.55 / figure.get_figheight()
+            figure.text(0.01, above, f"User {label(user, 20)}, trial by trial", weight="bold", fontsize=10.5)
+        plots.selected_models(own[own["method"] == "nonlinear"], chosen)
+        return plots.trial_gains(own, gains)
+
     options = [(f"{name} ({rows} rows)", name) for name, rows in trials.groupby("user")["rows"].first().items()]
-    return Explorer(draw, user=choice(options, options[0][1] if user is None else user))
+    users = choice(options) if user is None else choice(options, user)
+    explorer = Explorer(draw, user=users)
+    explorer.when_clicked(lambda clicked: setattr(users, "value", clicked))
+    return explorer
 
 
-def explore_surfaces(
-    ratings: Ratings,
-    user: Hashable | None = None,
-    beside: Hashable | None = None,
-    pair: tuple[str, str] | None = None,
-    pooled: bool = False,
-) -> Explorer:
-    """Interaction surfaces for any user and pair, one or two at a time.
+def _gain_panels(methods: int) -> list[Axes]:
+    """A row of dots for each method, if there are any, above one user's two panels."""
+    if methods == 0:
+        return placed(3.8, (0.22, 0.18, 0.26, 0.6), (0.58, 0.18, 0.3, 0.6))
+    width = 0.9 / methods
+    dots = [(0.09 + place * width, 0.6, width - 0.02, 0.32) for place in range(methods)]
+    return placed(6.6, *dots, (0.22, 0.1, 0.26, 0.31), (0.58, 0.1, 0.3, 0.31))
 
-    Args:
-        ratings: The data, with at least two criteria.
-        user: Who is shown first, or None for everyone.
-        beside: A second user to show beside the first.
-        pair: The two criteria shown first.
-        pooled: Start with the pooled model's surface and its doubt, not the paper's averaged over up to 40 trials.
 
-    Returns:
-        An `Explorer`. Make it the last line of a notebook's cell to show it.
-
-    Example:
-        >>> import criteria_lib as cl
-        >>> from criteria_lib import explorers
-        >>> explorer = explorers.explore_surfaces(cl.simulate_ratings(interaction=0.5), user=1, beside=2)
-    """
-    if not ratings.pairs:
-        raise ValueError("A surface needs two criteria.")
-    rows_of_user = ratings.frame["user"].value_counts() if "user" in ratings.frame else {}
-    pooled_model = cache(lambda: _fit(PooledModel(ratings.scales), ratings))
-
-    @cache
-    def raw_surface(user: Hashable | None, pair: tuple[str, str], pooled: bool) -> Surface:
-        if pooled:
-            return replace(pooled_model().surface(pair, user), source=ratings.source)
-        rows = len(ratings.frame) if user is None else rows_of_user[user]
-        return interaction_surface(ratings, pair, user, trials=int(np.clip(100_000 // rows, 1, 40)))
-
-    def draw(user: Hashable, beside: Hashable, pair: tuple[str, str], effect: str, view: str, model: bool) -> Axes:
-        shown: list[Surface | str] = []
-        for who in [user] if beside is NOBODY else [user, beside]:
-            try:
-                raw = raw_surface(who, pair, model)
-                shown.append(raw.pure() if effect == "pure" else raw)
-            except ValueError as reason:
-                shown.append(str(reason))
-        if not any(isinstance(entry, Surface) for entry in shown):
-            raise ValueError(" ".join(map(str, shown)))
-        return plots.surfaces(shown, solid=view == "3D surface")
-
-    users = _user_options(ratings, user, beside)
-    pairs = list(dict.fromkeys([*ratings.pairs, *([tuple(pair)] if pair else [])]))
-    return Explorer(
-        draw,
-        user=choice(users, user),
-        beside=choice([("nobody", NOBODY), *users], NOBODY if beside is None else beside),
-        pair=choice([(" x ".join(names), names) for names in pairs], tuple(pair or pairs[0])),
-        effect=choice(["raw", "pure"], "pure" if pooled else "raw"),
-        view=choice(["3D surface", "heat map"], "heat map" if pooled else "3D surface"),
-        model=choice([("the paper's", False), ("pooled", True)], pooled),
-    )
+def _share_y(axes: list[Axes]) -> None:
+    limits = [limit for ax in axes for limit in ax.get_ylim()]
+    for ax in axes:
+        ax.set_ylim(min(limits), max(limits))
+    for ax in axes[1:]:
+        ax.set(yticks=[], ylabel="")
 
 
 def explore_worlds() -> Explorer:
@@ -204,10 +164,12 @@ def explore_worlds() -> Explorer:
         >>> explorer = explorers.explore_worlds()
     """
 
+    stage = Stage(lambda: placed(3.6, (0.18, 0.19, 0.29, 0.64), (0.68, 0.19, 0.29, 0.64)))
+
     def draw(sample: int, **settings: Any) -> Axes:
         world = simulate_ratings(**settings, seed=sample)
-        model = _fit(InteractionModel(world.scales), world)
-        (left, right) = plots.panels(2, left=0.17, gap=0.7)
+        model = fitted(InteractionModel(world.scales), world)
+        left, right = stage()
         plots.cv_gains(model.cv_rmse_.min(), model.selected_, world.source, left)
         return plots.effects(find_interactions(world), right)
 

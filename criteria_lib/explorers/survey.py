@@ -17,7 +17,8 @@ from ..reading.reader import read_ratings
 from ..reading.values import typed_scale
 from ..report.page import data_url
 from ..report.report import make_report
-from .display import explain, notice, show_controls
+from .display import explain, notice, output_of, show_live, still
+from .picture import Picture
 
 NONE = "(none)"
 MADE_UP = "cl.simulate_ratings(1500, rater_differences=0.5, interaction=0.4)"
@@ -69,8 +70,11 @@ class SurveyForm:
         for control in self.roles["overall"], self.criteria:
             control.observe(self._guarded(self._offer_scales), "value")
         self.button.on_click(self._guarded(self._analyse))
+        kernel_watch = Picture([self.button])  # it shows nothing until the kernel is gone
+        kernel_watch.show(None, "", [None])
         self.box = widgets.VBox(
             [
+                kernel_watch,
                 widgets.HTML("<b>1. Choose a table</b>"),
                 widgets.HBox([self.upload, self.path, self.example], layout={"flex_flow": "row wrap"}),
                 widgets.HTML("<b>2. Choose its columns.</b> Hold Ctrl, ⌘ or Shift to pick several criteria."),
@@ -87,7 +91,8 @@ class SurveyForm:
         )
 
     def _ipython_display_(self) -> None:
-        show_controls(self.box, "use the form: choose a table, choose its columns, confirm the scales, make the report")
+        hint = "Run this cell to use the form: choose a table and its columns, confirm the scales, make the report."
+        show_live(self.box, still(output_of(None, ""), hint))
 
     def _guarded(self, action: Callable[[], None]) -> Callable[[Any], None]:
         def run(_: Any) -> None:

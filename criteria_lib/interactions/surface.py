@@ -1,16 +1,19 @@
 """Interaction surfaces: what each cell of a pair adds to the overall rating."""
 
-from collections.abc import Hashable, Mapping
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
+from scipy.cluster.hierarchy import leaves_list, linkage
+from scipy.special import chdtri
 
 from ..arrays import Array
 from ..ratings.scale import Scale
 from .design import Design
 
 SINGULAR = 1e-10  # row and column effects share a constant, so one singular value is zero but for rounding
+FEW_RATINGS = 5  # a cell with fewer is drawn as thin; five is the usual floor for a cell of a table
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,6 +26,12 @@ class Surface:
         user: Whose surface it is, or None for everyone's.
         covariance: Of the cells, counted row by row, if the model gives one.
         source: The name of the data.
+        kind: "raw" for the model's own cell terms, "pure" after `pure()`, and "expected" after `expected()`.
+        overall: The overall rating's scale.
+        noise: The standard deviation of one rating, from which a model with no covariance gets its doubt.
+        everywhere: The values of all cells, row by row, from a model that also speaks for empty ones.
+        balance: The weight of each cell in `pure()`, if not its count.
+        ratings: What `expected()` gives.
 
     Example:
         >>> import criteria_lib as cl
@@ -30,6 +39,8 @@ class Surface:
         >>> surface = cl.interaction_surface(ratings, ("food", "service"), trials=10).pure()
         >>> surface.values.shape, round(surface.size, 1)
         ((5, 5), 0.2)
+        >>> surface.expected().values.loc["5", "5"].round().item()
+        4.0
     """
 
     values: pd.DataFrame
@@ -37,6 +48,12 @@ class Surface:
     user: Hashable | None
     covariance: Array | None = None
     source: str = ""
+    kind: str = "raw"
+    overall: Scale | None = None
+    noise: float | None = None
+    everywhere: Array | None = None
+    balance: Array | None = None
+    ratings: "Surface | None" = None
 
     @classmethod
     def of(
@@ -48,32 +65,61 @@ class Surface:
         combinations: Array,
         user: Hashable | None,
         covariance: Array | None = None,
+        kind: str = "raw",
     ) -> "Surface":
-        """From rescaled `values` (cells,) in the design's order, and the `combinations` of the rows behind them."""
+        """From rescaled `values` (cells,) in the design's order, and the `combinations` of the rows behind them.
+
+        A model that gives a `covariance` speaks for all cells, and is balanced by the rows of the whole design.
+        """
         number = design.pair_number(pair)
         a, b = design.pairs[number]
         grid = np.arange(len(values)).reshape(design.sizes[a], design.sizes[b])
         if pair[0] != design.criteria[a]:
             grid = grid.T
-        counts = np.bincount(design.cells(number)[combinations], minlength=len(values))[grid]
-        span = scales["overall"].span
-        points = np.where(counts > 0, span * values[grid], np.nan)
-        if covariance is not None:
-            covariance = span**2 * covariance[np.ix_(grid.ravel(), grid.ravel())]
+        cell = design.cells(number)
+        counts = np.bincount(cell[combinations], minlength=len(values))[grid]
+        overall = scales["overall"]
+        points = overall.unscale(values.clip(0, 1)) if kind == "expected" else overall.span * values
         axes = [pd.Index(scales[name].band_names(), name=name) for name in pair]
-        return cls(pd.DataFrame(points, *axes), pd.DataFrame(counts, *axes), user, covariance)
+        measured = pd.DataFrame(np.where(counts > 0, points[grid], np.nan), *axes)
+        surface = cls(measured, pd.DataFrame(counts, *axes), user, kind=kind, overall=overall)
+        if covariance is None:
+            return surface
+        order = grid.ravel()
+        everyone = np.bincount(cell[design.combination], minlength=len(values))
+        return replace(
+            surface,
+            covariance=overall.span**2 * covariance[np.ix_(order, order)],
+            everywhere=points[order],
+            balance=np.maximum(everyone[order], 1),
+        )
 
     @property
     def sd(self) -> pd.DataFrame | None:
-        """Each cell's standard deviation in points, if the model gives one."""
-        if self.covariance is None:
-            return None
-        return self._on_grid(np.sqrt(self.covariance.diagonal().clip(0)))
+        """Each cell's doubt in points: the model's standard deviation, or else that of a mean, noise / √count."""
+        if self.covariance is not None:
+            return self._on_grid(np.sqrt(self.covariance.diagonal().clip(0)))
+        if self.noise is not None:
+            return self._on_grid(self.noise / np.sqrt(np.maximum(self.counts.to_numpy(), 1)))
+        return None
+
+    @property
+    def stands_out(self) -> bool:
+        """Whether the cells are further from zero than luck would put them: Σ (value / sd)² against χ² at 5%."""
+        doubt = self.sd
+        if doubt is None:
+            return True
+        seen = self.counts.to_numpy() > 0
+        freedom = seen.sum()
+        if self.kind == "pure":
+            freedom -= seen.any(axis=0).sum() + seen.any(axis=1).sum() - 1
+        z = self.values.to_numpy()[seen] / np.maximum(doubt.to_numpy()[seen], SINGULAR)
+        return bool(freedom > 0 and z @ z > chdtri(freedom, 0.05))
 
     @property
     def size(self) -> float:
         """The root mean square over the ratings, in points: √(Σ count × value² / Σ count)."""
-        squares = np.nansum(self.counts * self.values**2)
+        squares = np.nansum(self.counts.to_numpy() * self.values.to_numpy() ** 2)
         return float(np.sqrt(squares / self.counts.to_numpy().sum()))
 
     def pure(self) -> "Surface":
@@ -82,19 +128,43 @@ class Surface:
         pure = (I − E(EᵀNE)⁺EᵀN) values, where E marks each cell's row and column, and N has the counts.
 
         Returns:
-            A surface in which every row and every column averages zero, by count.
+            A surface in which every row and every column averages zero, by count. A pooled surface goes by everyone's
+            counts, since a user's own few cells could always be explained away as rows and columns.
         """
         rows, columns = self.values.shape
         in_row = np.repeat(np.eye(rows), columns, axis=0)
         in_column = np.tile(np.eye(columns), (rows, 1))
         effects = np.hstack([in_row, in_column])
-        root_counts = np.sqrt(self.counts.to_numpy().ravel())
+        root_counts = np.sqrt(self.counts.to_numpy().ravel() if self.balance is None else self.balance)
         hat = effects @ np.linalg.pinv(effects * root_counts[:, None], rtol=SINGULAR) * root_counts
         residual_maker = np.eye(len(hat)) - hat
-        values = residual_maker @ np.nan_to_num(self.values.to_numpy().ravel())
+        cells = np.nan_to_num(self.values.to_numpy().ravel()) if self.everywhere is None else self.everywhere
+        values = residual_maker @ cells
         covariance = None if self.covariance is None else residual_maker @ self.covariance @ residual_maker.T
-        return replace(self, values=self._on_grid(values), covariance=covariance)
+        everywhere = None if self.everywhere is None else values
+        return replace(self, values=self._on_grid(values), covariance=covariance, everywhere=everywhere, kind="pure")
+
+    def expected(self) -> "Surface":
+        """The model's overall rating in each cell, with the other criteria as they are over this user's rows.
+
+        Returns:
+            A surface of ratings on the overall scale.
+        """
+        if self.kind == "expected":
+            return self
+        if self.ratings is None:
+            raise ValueError("This surface did not come from a fitted model, so it has no expected ratings.")
+        return replace(self.ratings, source=self.source)
 
     def _on_grid(self, cells: Array) -> pd.DataFrame:
-        grid = np.where(self.counts > 0, cells.reshape(self.counts.shape), np.nan)
+        grid = np.where(np.isnan(self.values.to_numpy()), np.nan, cells.reshape(self.values.shape))
         return pd.DataFrame(grid, self.values.index, self.values.columns)
+
+
+def like_shapes_together(surfaces: Sequence[Surface]) -> Array:
+    """An order in which neighbours are alike: the leaves of Ward's clustering. Thin cells count less."""
+    if len(surfaces) < 3:
+        return np.arange(len(surfaces))
+    values = np.nan_to_num([surface.values.to_numpy().ravel() for surface in surfaces])
+    counts = np.array([surface.counts.to_numpy().ravel() for surface in surfaces])
+    return leaves_list(linkage(values * counts / (counts + FEW_RATINGS), "ward", optimal_ordering=True))

@@ -39,7 +39,7 @@ class Perceptron:
 
     def learn(self, examples: Array, order: Array, margin: float | None = 1.0) -> "Perceptron":
         """Take a step for each of `examples[order]`: a user, an item and a level. `margin=None` is Algorithm 1."""
-        from .learning_loop import take_steps  # loading numba takes a second
+        from .learning_loop import take_steps
 
         if margin is not None and not 0 < margin < np.inf:
             raise ValueError(f"margin must be above 0, or None to learn from mistakes only, not {margin!r}.")

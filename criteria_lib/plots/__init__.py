@@ -1,21 +1,14 @@
 """Functions from results to a figure. Each takes an optional `ax` and returns it."""
 
-from .interactions import (
-    cv_gains,
-    effects,
-    importance_shares,
-    penalty_path,
-    rating_counts,
-    selected_models,
-    trends,
-    trial_errors,
-    trial_gains,
-    user_gains,
-    weights,
-)
-from .rankers import alphas, kernel_matrix, kernel_sums, learning_curve, neighbours, ranker_errors, thresholds
+from .drivers import effects, importance_shares
+from .kernels import kernel_matrix, neighbours
+from .learning import alphas, thresholds
+from .models import cv_gains, penalty_path, weights
+from .rankers import kernel_sums, learning_curve, ranker_errors
+from .ratings import rating_counts, trends
 from .style import finish, panels
 from .surfaces import surface, surfaces
+from .trials import selected_models, trial_errors, trial_gains, user_gains
 
 __all__ = [
     "alphas",

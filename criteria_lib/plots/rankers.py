@@ -1,166 +1,50 @@
-"""Figures for Part II."""
+"""Part II's trials."""
 
 from collections.abc import Sequence
+from textwrap import wrap
+from typing import Any
 
-import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
-from ..arrays import Array
 from ..experiments.part2.labels import checked_trials, model_labels
 from ..experiments.part2.summary import means_by
 from ..experiments.results import require_columns
+from ..jrank.kernels import KERNELS
 from ..jrank.measures import HIGHER_IS_BETTER
 from ..ratings.source import source_of
-from .style import BLUE, DIVERGING, GREY, ORANGE, PALETTE, finish, label, name_rows, panels
+from .style import BLUE, GREY, MARKERS, ORANGE, PALETTE, finish, label, panels
 
 MEASURE_NAMES = {
     "mae": "mean absolute error",
     "zero_one": "zero-one error",
     "rank_utility": "rank utility",
 }
+FEATS = {"mae": "misses by the least", "zero_one": "is right most often", "rank_utility": "ranks best"}
+SHOWN_DIGITS = 3  # means that agree this far are called level
 
 
 def _axis_name(measure: str) -> str:
     return f"{MEASURE_NAMES[measure]}\n({'higher' if HIGHER_IS_BETTER[measure] else 'lower'} is better)"
 
 
-def _best(means: pd.Series, measure: str) -> str:
-    return label(means.idxmax() if HIGHER_IS_BETTER[measure] else means.idxmin(), 44)
+def _winner(means: pd.Series, measure: str, letters: int) -> str:
+    """Who does best, in two lines."""
+    if means.isna().all():
+        return "No rating is\nabove neutral"
+    merit = (means if HIGHER_IS_BETTER[measure] else -means).round(SHOWN_DIGITS)
+    best = merit.index[merit == merit.max()]
+    if len(best) > 1:
+        return f"{len(best)} models share\nthe lead"
+    name = str(best[0])
+    name = f"Adding {name.removeprefix('+ ')}" if name.startswith("+ ") else name
+    return "\n".join([*(label(line, letters) for line in wrap(name, letters, max_lines=3)), FEATS[measure]])
 
 
 def _labelled(trials: pd.DataFrame, with_kernels: bool = True) -> pd.DataFrame:
     """The trials, with a `method` that tells every model from every other."""
     trials = checked_trials(trials)
     return trials.assign(method=model_labels(trials, with_kernels))
-
-
-def thresholds(
-    cuts: Array,
-    scores: Array,
-    ratings: Array,
-    title: str,
-    marked: int | None = None,
-    ax: Axes | None = None,
-    names: Sequence[str] = (),
-) -> Axes:
-    """Scores on a line, one row for each true rating, with that rating's stretch of the line shaded.
-
-    Args:
-        cuts: The thresholds, rising.
-        scores: One for each example.
-        ratings: Each example's true rating: 1, 2, 3 and so on.
-        title: The figure's title.
-        marked: The place of an example to highlight.
-        ax: Where to draw. By default, in a new figure.
-        names: A label for each example.
-
-    Returns:
-        The axes. Save the picture with `ax.figure.savefig(...)`, or show it in a notebook with `explorers.show(ax)`.
-
-    Example:
-        >>> import numpy as np
-        >>> from criteria_lib import plots
-        >>> ax = plots.thresholds(np.array([-1, 1]), np.array([-2, 0, 2]), np.array([1, 2, 3]), "All in place")
-    """
-    ax = ax or panels()
-    reach = max(3, np.abs(np.r_[cuts, scores]).max() + 1)
-    edges = np.r_[-reach, cuts, reach]
-    ax.barh(levels := np.arange(1, len(edges)), np.diff(edges), 0.8, edges[:-1], color=BLUE, alpha=0.2)
-    ax.vlines(cuts, 0.5, len(edges) - 0.5, color="black", linewidth=1, linestyles="dashed")
-    rows = pd.Series(ratings).groupby(ratings)
-    heights = (ratings + 0.27 * (rows.cumcount() - (rows.transform("size") - 1) / 2)).to_numpy()  # no dot hides another
-    ax.scatter(scores, heights, color=BLUE)
-    for name, score, height in zip(names, scores, heights, strict=False):
-        ax.annotate(label(name), (score, height), xytext=(8, -3), textcoords="offset points", fontsize=8)
-    if marked is not None:
-        ax.scatter(scores[marked], heights[marked], color=ORANGE, s=110, zorder=3)
-    ax.set_yticks(levels)
-    return finish(ax, title, "a small example (simulated)", "score F; dashed lines are thresholds", "true rating")
-
-
-def alphas(alpha: pd.DataFrame, ratings: pd.DataFrame, title: str, ax: Axes | None = None) -> Axes:
-    """A small table of ratings, coloured by their alphas.
-
-    Args:
-        alpha: Users by items, as a model's `alpha_`.
-        ratings: The same shape, with NaN where there is no rating.
-        title: The figure's title.
-        ax: Where to draw. By default, in a new figure.
-
-    Returns:
-        The axes. Save the picture with `ax.figure.savefig(...)`, or show it in a notebook with `explorers.show(ax)`.
-
-    Example:
-        >>> import pandas as pd
-        >>> from criteria_lib import plots
-        >>> ratings = pd.DataFrame({"Duel": [3, 1], "Kiss": [1, None]}, ["Ann", "Bo"])
-        >>> ax = plots.alphas(ratings - 2, ratings, "After one pass")
-    """
-    ax = ax or panels()
-    limit = max(4, np.abs(alpha.to_numpy()).max())
-    ax.imshow(alpha.where(ratings.notna()), cmap=DIVERGING, vmin=-2 * limit, vmax=2 * limit, aspect="auto")
-    for row, column in zip(*np.nonzero(ratings.notna()), strict=True):
-        ax.text(
-            column, row, f"rated {ratings.iat[row, column]:g}\nα = {alpha.iat[row, column]:g}", ha="center", va="center"
-        )
-    ax.set_xticks(range(alpha.shape[1]), map(label, alpha.columns))
-    name_rows(ax, alpha.index)
-    return finish(ax, title)
-
-
-def kernel_matrix(gram: Array, title: str, source: str = "", ax: Axes | None = None, members: str = "items") -> Axes:
-    """A kernel as a heat map: red for alike, and blue for opposed.
-
-    Args:
-        gram: The kernel, (members, members).
-        title: The figure's title.
-        source: The data's name, for the corner of the figure.
-        ax: Where to draw. By default, in a new figure.
-        members: What the rows are, for the axis.
-
-    Returns:
-        The axes. Save the picture with `ax.figure.savefig(...)`, or show it in a notebook with `explorers.show(ax)`.
-
-    Example:
-        >>> import numpy as np
-        >>> from criteria_lib import plots
-        >>> ax = plots.kernel_matrix(np.eye(5), "The identity kernel")
-    """
-    ax = ax or panels()
-    limit = max(np.abs(gram - np.diag(gram.diagonal())).max(), 0.1)
-    ax.imshow(gram, cmap=DIVERGING, vmin=-limit, vmax=limit, interpolation="none")
-    ax.set(xticks=[], yticks=[])
-    return finish(ax, title, source, f"red: alike, up to {limit:.2f}; blue: opposed", f"{len(gram)} {members}")
-
-
-def neighbours(likeness: pd.Series, name: str, source: str = "", ax: Axes | None = None) -> Axes:
-    """Bars for the eight things most like one thing.
-
-    Args:
-        likeness: Its kernel value with each other thing, by name.
-        name: Its own name.
-        source: The data's name, for the corner of the figure.
-        ax: Where to draw. By default, in a new figure.
-
-    Returns:
-        The axes. Save the picture with `ax.figure.savefig(...)`, or show it in a notebook with `explorers.show(ax)`.
-
-    Example:
-        >>> import pandas as pd
-        >>> from criteria_lib import plots
-        >>> ax = plots.neighbours(pd.Series({"Chase": 0.8, "Kiss": 0.1}), "Duel")
-    """
-    ax = ax or panels()
-    nearest = likeness[likeness > 1e-9].nlargest(8)
-    if len(nearest):
-        ax.barh(name_rows(ax, nearest.index, 28), nearest, 0.6, color=BLUE)
-    else:
-        ax.set(xticks=[], yticks=[])
-    ax.tick_params(labelsize=9)
-    return finish(
-        ax, f"{'Nearest to' if len(nearest) else 'Nothing is like'}\n{label(name, 26)}", source, "kernel value"
-    )
 
 
 def ranker_errors(trials: pd.DataFrame, axes: Sequence[Axes] | None = None) -> Axes:
@@ -182,21 +66,21 @@ def ranker_errors(trials: pd.DataFrame, axes: Sequence[Axes] | None = None) -> A
     trials = _labelled(trials)
     if "size" in trials and trials["size"].nunique() > 1:
         raise ValueError("These trials vary `size`. Pick one size, or draw them with learning_curve.")
-    methods = trials["method"].unique()
-    axes = panels(3, 2.2 + 0.3 * len(methods)) if axes is None else axes
-    rows = pd.Index(methods).get_indexer(trials["method"])
+    means = trials.groupby("method", sort=False)[list(MEASURE_NAMES)].mean()
+    names = ["\n".join(label(line, 30) for line in wrap(name, 26)) for name in means.index]
+    lines = max(name.count("\n") + 1 for name in names)
+    axes = panels(3, 2 + max(0.4, 0.17 * lines) * len(means)) if axes is None else axes
+    rows = means.index.get_indexer(trials["method"])
     for ax, measure in zip(axes, MEASURE_NAMES, strict=True):
-        means = trials.groupby("method", sort=False)[measure].mean()
         ax.plot(trials[measure], rows, "o", color=GREY, alpha=0.3, markersize=4)
-        ax.plot(means, name_rows(ax, methods, 200), "D", color=BLUE)
-        for row, mean in enumerate(means):
-            ax.text(mean, row - 0.17, f"{mean:.3f}", ha="center", fontsize=9)
-        if ax is not axes[0]:
-            ax.set_yticks([])
-        ax.margins(x=0.15)
+        ax.plot(means[measure], range(len(means)), "D", color=BLUE)
+        for row, mean in enumerate(means[measure]):
+            ax.annotate(f"{mean:.3f}", (mean, row), xytext=(0, 6), textcoords="offset points", ha="center", fontsize=9)
+        ax.set_yticks(*((range(len(means)), names) if ax is axes[0] else ([], [])))
+        ax.set_ylim(len(means) - 0.5, -0.7)
+        ax.margins(x=0.2)
         ax.locator_params(axis="x", nbins=3)
-        best = f"Best:\n{_best(means, measure)}" if means.notna().any() else "No rating is above neutral"
-        finish(ax, best, source_of(trials), _axis_name(measure))
+        finish(ax, _winner(means[measure], measure, 24), source_of(trials), _axis_name(measure))
     return axes[0]
 
 
@@ -226,16 +110,44 @@ def kernel_sums(trials: pd.DataFrame, side: str, measure: str = "mae", ax: Axes 
     table = means_by(trials, ["method", side])
     sums = table.index.unique(side)
     methods = sorted(table.index.unique("method"))
-    ax = ax or panels(height=5)
-    name_rows(ax, sums, 44)
+    ax = ax or panels(height=5.4)
+    _dot_grid(ax, sums)
     for k, method in enumerate(methods):
         own = table.loc[method]
         rows = sums.get_indexer(own.index) + 0.24 * (k - (len(methods) - 1) / 2)
-        style = {"fmt": "os^D"[k % 4], "color": (BLUE, ORANGE, *PALETTE[4:])[k % 8], "markersize": 4}
-        ax.errorbar(own[measure], rows, xerr=own[f"{measure} ±"], label=label(method, 80), **style)
-    ax.legend(loc="lower right")
-    title = f"{label(methods[0], 80)} does best with\n{_best(table.loc[methods[0], measure], measure)}"
-    return finish(ax, title, source_of(trials), _axis_name(measure), side.replace("_", " "))
+        style: dict[str, Any] = {"fmt": MARKERS[k % len(MARKERS)], "color": _colour(k), "markersize": 4}
+        ax.errorbar(own[measure], rows, xerr=own[f"{measure} ±"], label=label(method, 24), **style)
+    ax.legend(frameon=False, loc="upper left", bbox_to_anchor=(1, 1))
+    means = table.loc[methods[0], measure]
+    title = "No rating is above neutral"
+    if means.notna().any():
+        best = (means.idxmax() if HIGHER_IS_BETTER[measure] else means.idxmin()).split("+")
+        kind = side.removesuffix("_kernels")
+        title = f"{label(methods[0], 24)} {FEATS[measure]} when the {kind} kernel is\n{' + '.join(best)}"
+    return finish(ax, title, source_of(trials), _axis_name(measure))
+
+
+def _colour(number: int) -> Any:
+    colours = [BLUE, ORANGE, PALETTE[2], *PALETTE[4:]]
+    return colours[number % len(colours)]
+
+
+def _dot_grid(ax: Axes, sums: pd.Index) -> None:
+    """Left of the axes, one column a kernel, with a full dot in each row whose sum has it."""
+    terms = [{term.rpartition(" ")[2]: term.rpartition(" ")[0] for term in name.split("+")} for name in sums]
+    kernels = [name for name in KERNELS if any(name in own for own in terms)]
+    beside = ax.get_yaxis_transform()  # x in shares of the axes, and y in rows
+    for place, name in enumerate(kernels):
+        x = 0.06 * (place - len(kernels))
+        fills = ["0.15" if name in own else "0.88" for own in terms]
+        ax.scatter([x] * len(sums), range(len(sums)), s=45, c=fills, transform=beside, clip_on=False, gid=name)
+        ax.text(x, len(sums) - 0.4, name, transform=beside, rotation=45, ha="right", va="top", rotation_mode="anchor")
+        for row, own in enumerate(terms):
+            if own.get(name):
+                ax.text(x + 0.015, row, label(own[name], 4), transform=beside, fontsize=7, va="center")
+    for row in range(0, len(sums), 2):
+        ax.axhspan(row - 0.5, row + 0.5, color="0.96", zorder=0)
+    ax.set(yticks=[], ylim=(len(sums) - 0.5, -0.5))
 
 
 def learning_curve(trials: pd.DataFrame, x: str, axes: Sequence[Axes] | None = None) -> Axes:
@@ -257,22 +169,23 @@ def learning_curve(trials: pd.DataFrame, x: str, axes: Sequence[Axes] | None = N
     """
     require_columns(trials, ["size"], "ablations or cold_start")
     table = means_by(_labelled(trials), ["method", "size"]).reset_index().sort_values("size", kind="stable")
-    axes = panels(3, 3.6) if axes is None else axes
+    axes = panels(3, 4.2) if axes is None else axes
+    largest = table["size"].max()
+    last = table[table["size"] == largest].set_index("method")
     for ax, measure in zip(axes, MEASURE_NAMES, strict=True):
+        lines = {}
         for k, (method, own) in enumerate(table.groupby("method", sort=False)):
+            mean = own[measure]
             half = own[f"{measure} ±"]
-            ax.plot(own["size"], own[measure], marker="os^D"[k % 4], markersize=4, color=PALETTE[k % 10], label=method)
-            ax.fill_between(
-                own["size"], own[measure] - half, own[measure] + half, color=PALETTE[k % 10], alpha=0.12, linewidth=0
+            marker = MARKERS[k % len(MARKERS)]
+            [lines[label(method, 60)]] = ax.plot(own["size"], mean, marker=marker, markersize=4, color=_colour(k))
+            ax.fill_between(own["size"], mean - half, mean + half, color=_colour(k), alpha=0.12, linewidth=0)
+        ax.locator_params(axis="x", integer=True, nbins=4)
+        if ax is axes[0]:
+            columns = max(1, min(len(lines), 100 // (max(map(len, lines)) + 8)))
+            ax.figure.legend(
+                lines.values(), lines, loc="outside upper center", ncols=columns, frameon=False, fontsize=9
             )
-        ax.locator_params(axis="x", integer=True, nbins=5)
-        last = table[table["size"] == table["size"].max()].set_index("method")[measure]
-        finish(
-            ax,
-            f"Best at {table['size'].max():g}:\n{_best(last, measure)}",
-            source_of(trials),
-            x,
-            _axis_name(measure),
-        )
-    axes[0].legend(frameon=False, fontsize=8)
+        title = f"With {largest:,g} {label(x, 16)},\n{_winner(last[measure], measure, 28)}"
+        finish(ax, title, source_of(trials), label(x), _axis_name(measure))
     return axes[0]

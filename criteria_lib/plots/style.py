@@ -1,30 +1,65 @@
-"""The one look that all figures share, and the way from a figure or a table to a page."""
+"""The one look that all figures share."""
 
-import io
-import warnings
+import re
 from collections.abc import Iterable
-from html import escape
+from textwrap import wrap
 from typing import Any
+from unicodedata import east_asian_width
 
-import matplotlib as mpl
-import pandas as pd
 import seaborn as sns
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from ..ratings.source import source_of
+from .fonts import families_for
 
 PALETTE = sns.color_palette("colorblind")
 BLUE = PALETTE[0]
 ORANGE = PALETTE[3]
 GREY = "0.5"
 DIVERGING = "RdBu_r"
+SEQUENTIAL = "YlGnBu"
+MARKERS = "osD^v"
+WIDTH = 8.4  # inches; at 100 dots an inch, what a notebook has in a window 1,280 px wide
+LETTERS_AN_INCH = 12.5  # of ordinary text at 10 points
 
 
 def label(text: Any, most: int = 32) -> str:
     """A user's text, cut to fit, with dollar signs that matplotlib will not read as mathematics."""
     text = " ".join(str(text).split())
-    return (text if len(text) <= most else text[: most - 1] + "…").replace("$", r"\$")
+    if _width(text) > most:
+        text = text[:most]
+        while _width(text) > most - 1:
+            text = text[:-1]
+        text = text.rstrip() + "…"
+    return text.replace("$", r"\$")
+
+
+def _width(text: str) -> int:
+    return sum(2 if east_asian_width(letter) in "WF" else 1 for letter in text)
+
+
+def name_label(name: Any, most: int = 32) -> str:
+    """Like `label`, but a pair's name keeps some of both its criteria."""
+    first, joined, second = str(name).partition(" x ")
+    if not joined or _width(str(name)) <= most:
+        return label(name, most)
+    room = most - len(joined)
+    first = label(first, max(room // 2, room - _width(second)))
+    return first + joined + label(second, room - _width(first))
+
+
+def in_words(names: Iterable[str], joiner: str = "and") -> str:
+    """ "a", "a and b", or "a, b and c"."""
+    *others, last = names
+    return f"{', '.join(others)} {joiner} {last}" if others else last
+
+
+def letters_across(ax: Axes) -> int:
+    return int(ax.get_position(original=True).width * _inches(ax) * LETTERS_AN_INCH)
+
+
+def _inches(ax: Any) -> float:
+    return ax.figure.bbox.width / ax.figure.dpi
 
 
 def panels(count: int = 1, height: float = 3.6, *, left: float | None = None, gap: float = 0.35, **kinds: Any) -> Any:
@@ -44,7 +79,7 @@ def panels(count: int = 1, height: float = 3.6, *, left: float | None = None, ga
         >>> from criteria_lib import plots
         >>> left, right = plots.panels(2)
     """
-    figure = Figure(figsize=(9 if count > 1 else 7.5, height), dpi=100, layout="constrained" if left is None else None)
+    figure = Figure(figsize=(WIDTH, height), dpi=100, layout="constrained" if left is None else None)
     margins = {"left": left, "right": 0.97, "bottom": 0.7 / height, "top": 1 - 0.6 / height, "wspace": gap}
     return figure.subplots(1, count, subplot_kw=kinds, gridspec_kw=None if left is None else margins)
 
@@ -67,58 +102,79 @@ def finish(ax: Axes, title: str, source: str = "", x: str = "", y: str = "") -> 
         >>> plots.finish(plots.panels(), "Better food, better meals", "a simulated survey", "food").get_xlabel()
         'food'
     """
-    ax.set_title(title, fontsize=11, y=1)  # a fixed height spares measuring every label
+    figure: Any = ax.get_figure(root=True)
+    ax.set_title(_wrapped(title, letters_across(ax)), fontsize=10.5, y=1)  # a fixed height spares measuring labels
     ax.set(xlabel=x, ylabel=y)
-    ax.spines[["top", "right"]].set_visible(False)
-    if source and not any(text.get_gid() == "source" for text in ax.figure.texts):
-        ax.figure.text(0.995, 0.008, f"Data: {label(source, 200)}", ha="right", fontsize=8, color="0.35", gid="source")
-        if (layout := ax.get_figure(root=True).get_layout_engine()) is not None:  # type: ignore[union-attr]
-            layout.set(rect=(0, 0.035, 1, 0.965))  # type: ignore[call-arg]
+    if ax.name != "3d":
+        ax.spines[["top", "right"]].set_visible(False)
+        ax.tick_params(labelsize=9)
+    if source and not any(text.get_gid() == "source" for text in figure.texts):
+        figure.text(0.995, 0.01, f"Data: {_source_label(source)}", ha="right", fontsize=8, color="0.35", gid="source")
+        if (layout := figure.get_layout_engine()) is not None:
+            layout.set(rect=(0, 0.04, 1, 0.96))
+    _find_fonts(ax)
     return ax
+
+
+def _source_label(source: str) -> str:
+    """Cut to one line, but never so that the word "simulated" is lost."""
+    shown = label(source, 110)
+    return f"{shown} (simulated)" if "(simulated)" in source and "(simulated)" not in shown else shown
+
+
+def _wrapped(title: str, letters: int) -> str:
+    """Lines of about equal length. A title with its own line breaks, or with mathematics, is left alone."""
+    if "\n" in title or re.search(r"(?<!\\)\$", title) or _width(title) <= letters:
+        return title
+    letters = letters * len(title) // _width(title)
+    fewest = len(wrap(title, letters, break_long_words=False))
+    evenly = (wrap(title, width, break_long_words=False) for width in range(len(title) // fewest, letters + 1))
+    return "\n".join(next((lines for lines in evenly if len(lines) <= fewest), [title]))
+
+
+def _find_fonts(ax: Any) -> None:
+    legends = [legend for legend in (ax.get_legend(), *ax.figure.legends) if legend is not None]
+    texts = [ax.title, ax.xaxis.label, ax.yaxis.label, *ax.texts, *ax.figure.texts]
+    texts += [text for legend in legends for text in legend.get_texts()]
+    ticks = [name for axis in (ax.xaxis, ax.yaxis) for name in axis.major.formatter.format_ticks(axis.major.locator())]
+    if families := families_for([*(text.get_text() for text in texts), *ticks]):
+        ax.tick_params(labelfontfamily=families)
+        for text in texts:
+            text.set_fontfamily(families)
 
 
 def name_rows(ax: Axes, names: Iterable[Any], most: int = 32) -> range:
     """Label the y axis from the top down, and give the rows' places."""
-    labels = [label(name, most) for name in names]
+    figure: Any = ax.get_figure(root=True)
+    if figure.get_layout_engine() is None:  # nothing will make room, so the names must fit what there is
+        box = ax.get_position()
+        beside = [other.get_position() for other in figure.axes]
+        edge = max(
+            [0, *(other.x1 for other in beside if other.x1 <= box.x0 and other.y0 < box.y1 and box.y0 < other.y1)]
+        )
+        most = min(most, int(((box.x0 - edge) * _inches(ax) - 0.15) * LETTERS_AN_INCH * 1.15))
+    labels = [name_label(name, max(most, 8)) for name in names]
     ax.set_yticks(range(len(labels)), labels)
-    ax.set_ylim(len(labels) - 0.4, -0.6)
+    ax.set_ylim(max(len(labels), 1) - 0.4, -0.6)
     return range(len(labels))
 
 
-def alt_text(figure: Figure) -> str:
-    parts = [*(ax.get_title() for ax in figure.axes), *(text.get_text() for text in figure.texts)]
-    return ". ".join(" ".join(part.replace(r"\$", "$").split()).rstrip(".") for part in parts if part) + "."
+def say(ax: Axes, sentence: str, source: str = "") -> Axes:
+    """A sentence in place of a chart that would have nothing to compare. Users' text in it has been through `label`."""
+    ax.set_axis_off()
+    write = ax.text2D if hasattr(ax, "text2D") else ax.text
+    write(
+        0.5,
+        0.5,
+        _wrapped(sentence, letters_across(ax)),
+        ha="center",
+        va="center",
+        transform=ax.transAxes,
+        gid="finding",
+    )
+    return finish(ax, "", source)
 
 
-def render(figure: Figure, kind: str = "png") -> bytes:
-    """A figure as PNG, or as SVG whose text the browser sets, in any script."""
-    file = io.BytesIO()
-    options: dict[str, Any] = {"pil_kwargs": {"compress_level": 2}} if kind == "png" else {"metadata": {"Date": None}}
-    with mpl.rc_context({"svg.fonttype": "none", "svg.hashsalt": "criteria"}), warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph .* missing from font")
-        figure.savefig(file, format=kind, facecolor="white", **options)
-    return file.getvalue()
-
-
-def html_table(table: pd.DataFrame, digits: int = 3) -> str:
-    """A table with its text escaped, its gaps blank and its data named. Columns of percentages keep two decimals."""
-
-    def cell(column: Any, value: Any) -> str:
-        if pd.isna(value) is True:
-            return ""
-        if not isinstance(value, float):
-            return str(value)
-        if column == "p_value":
-            return "under 0.001" if value < 0.001 else f"{value:.3f}"
-        places = 2 if "_pct" in str(column) else digits
-        return f"{value:z.{places}f}"
-
-    source = source_of(table)
-    if "source" in table and (table["source"] == source).all():  # one name for all rows goes under the table
-        table = table.drop(columns=["source", "dataset"], errors="ignore")
-    texts = pd.DataFrame({k: [cell(name, value) for value in column] for k, (name, column) in enumerate(table.items())})
-    texts = texts.set_axis(table.index).set_axis(table.columns, axis=1)
-    with pd.option_context("display.max_colwidth", None):
-        body = texts.to_html(border=0, index=not isinstance(table.index, pd.RangeIndex) or bool(table.index.name))
-    caption = f"<small>Data: {escape(source)}</small>" if source else ""
-    return f'<div class="tex2jax_ignore mathjax_ignore" style="overflow-x: auto">{body}{caption}</div>'
+def name_dot(ax: Axes, name: str, x: float, y: float, on_its_left: bool) -> None:
+    offset, side = (-9, "right") if on_its_left else (9, "left")
+    ax.annotate(name, (x, y), xytext=(offset, 0), textcoords="offset points", ha=side, va="center", fontsize=8.5)

@@ -1,16 +1,78 @@
 """Interaction surfaces as heat maps or in three dimensions. An empty cell is never drawn as if it were measured."""
 
-from collections.abc import Sequence
-from textwrap import wrap
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from matplotlib import colormaps
 from matplotlib.axes import Axes
-from matplotlib.cm import ScalarMappable
-from matplotlib.colors import Normalize
+from matplotlib.collections import LineCollection
+from matplotlib.figure import Figure
+from mpl_toolkits.mplot3d.art3d import Poly3DCollection
 
-from ..interactions.surface import Surface
-from .style import DIVERGING, finish, label, panels
+from ..arrays import Array
+from ..interactions.surface import FEW_RATINGS, Surface
+from .pointing import Spot, on_cells, on_dots
+from .style import DIVERGING, SEQUENTIAL, WIDTH, finish, label, letters_across, panels, say
+
+LEAST_LIMIT = 0.125  # of the overall scale's range: colours never stretch further, so that flat looks flat
+LEAST_DOUBT = 0.01  # a smaller one is shown as this, and never as none
+PALE = 0.3  # the strength of colour left in a cell that is only a guess, or in a thin one in an atlas
+BAR = (0.915, 0.23, 0.014, 0.6)  # the colour bar's place
+VIEW = {"elev": 28, "azim": -122}  # both criteria rise away from the viewer
+MEANINGS = {
+    "raw": "points added by the cell",
+    "pure": "points added by the pair",
+    "expected": "expected overall rating",
+}
+
+
+@dataclass(frozen=True)
+class Colours:
+    """One colour scale for several surfaces."""
+
+    low: float
+    high: float
+    name: str
+    meaning: str
+
+    @classmethod
+    def of(cls, shown: Sequence[Surface], limit: float | None = None) -> "Colours":
+        kinds = {entry.kind for entry in shown}
+        scales = [entry.overall for entry in shown if entry.overall is not None]
+        if kinds == {"expected"}:
+            low = min(scale.low for scale in scales)
+            return cls(low, max(scale.high for scale in scales), SEQUENTIAL, MEANINGS["expected"])
+        if "expected" in kinds:
+            raise ValueError("Expected ratings cannot share a colour scale with other surfaces. Draw them apart.")
+        largest = [np.nanmax(np.abs(entry.values.to_numpy()), initial=0) for entry in shown]
+        limit = limit or max([LEAST_DOUBT, *largest, *(LEAST_LIMIT * scale.span for scale in scales)])
+        return cls(-limit, limit, DIVERGING, MEANINGS[kinds.pop()] if len(kinds) == 1 else "points added")
+
+    def __call__(self, values: Array) -> Array:
+        return colormaps[self.name]((values - self.low) / (self.high - self.low))
+
+    def of_cells(self, shown: Surface, fade_thin: bool = False) -> Array:
+        """(rows, columns, 4). An empty cell is white, and a guess is pale."""
+        values = shown.values.to_numpy()
+        faded = shown.counts.to_numpy() < (FEW_RATINGS if fade_thin else 1)
+        strength = np.where(np.isnan(values), 0, np.where(faded, PALE, 1))[:, :, None]
+        return strength * self(np.nan_to_num(values)) + (1 - strength)
+
+    def ticks(self) -> tuple[list[float], list[str]]:
+        places = [self.low, (self.low + self.high) / 2, self.high]
+        if self.name == SEQUENTIAL:
+            return places, [f"{place:g}" for place in places]
+        return places, [f"{place:+.2g}" if place else "0" for place in places]
+
+    def draw_bar(self, bar: Axes) -> None:
+        shades = self(np.linspace(self.low, self.high, 128))[:, None]
+        bar.imshow(shades, extent=(0, 1, self.low, self.high), origin="lower", aspect="auto")
+        bar.set_xticks([])
+        bar.set_yticks(*self.ticks(), fontsize=9)
+        bar.yaxis.tick_right()
+        bar.set_ylabel(self.meaning, fontsize=9)
 
 
 def surface(shown: Surface, ax: Any = None, limit: float | None = None) -> Axes:
@@ -30,46 +92,10 @@ def surface(shown: Surface, ax: Any = None, limit: float | None = None) -> Axes:
         >>> raw = cl.interaction_surface(cl.simulate_ratings(interaction=0.5), ("food", "service"), trials=5)
         >>> ax = plots.surface(raw.pure())
     """
-    ax = ax or panels()
-    values = shown.values.to_numpy()
-    counts = shown.counts.to_numpy()
-    limit = limit or _limit([shown])
-    y, x = np.indices(values.shape)
-    names = [label(axis.name, 28) for axis in (shown.values.columns, shown.values.index)]
-    who = "Everyone" if shown.user is None else f"User {label(shown.user, 20)}"
-    title = f"{who}: a typical rating\nmoves by {shown.size:.2f} points"
-    colors: dict[str, Any] = {"cmap": DIVERGING, "vmin": -limit, "vmax": limit}
-    if ax.name == "3d":
-        ax.computed_zorder = False
-        seen = counts > 0
-        ax.plot_surface(x, y, values, edgecolor="0.4", linewidth=0.4, **colors)
-        ax.scatter(x[seen], y[seen], values[seen], c=values[seen], edgecolors="0.2", depthshade=False, **colors)
-        for cell in zip(*np.nonzero(seen), strict=True):
-            ax.text(x[cell], y[cell], values[cell] + 0.06 * limit, counts[cell], fontsize=7, ha="center", va="bottom")
-        ax.set(zlim=(-limit, 1.15 * limit), zticks=[])
-        ax.set_box_aspect((4, 4, 2.2), zoom=1.03)
-        ax.view_init(38, -115)
-        ax.tick_params(pad=-2)
-    else:
-        ax.pcolormesh(x, y, values, **colors)
-        sd = None if shown.sd is None else shown.sd.to_numpy()
-        for cell in np.ndindex(values.shape):
-            doubt = "" if sd is None else f"\n±{sd[cell]:.2f}"
-            text = f"{values[cell]:+.2f}{doubt}\nn={counts[cell]}" if counts[cell] else "no\nratings"
-            ink = "white" if abs(values[cell]) > 0.6 * limit else "black" if counts[cell] else "0.6"
-            ax.text(
-                x[cell],
-                y[cell],
-                text,
-                ha="center",
-                va="center",
-                color=ink,
-                fontsize=8.5 - 2.5 * (max(x.shape) > 5),
-                in_layout=False,
-            )
-    ax.set_xticks(x[0], [label(name, 9) for name in shown.values.columns], fontsize=9)
-    ax.set_yticks(y[:, 0], [label(name, 9) for name in shown.values.index], fontsize=9)
-    return finish(ax, title, shown.source, *names)
+    ax = ax or panels(height=4.4)
+    if hasattr(ax, "view_init"):
+        ax.view_init(**VIEW)
+    return draw_surface(ax, shown, Colours.of([shown], limit))
 
 
 def surfaces(shown: Sequence[Surface | str], solid: bool = False) -> Axes:
@@ -88,27 +114,155 @@ def surfaces(shown: Sequence[Surface | str], solid: bool = False) -> Axes:
         >>> raw = cl.interaction_surface(cl.simulate_ratings(interaction=0.5), ("food", "service"), trials=5)
         >>> ax = plots.surfaces([raw, raw.pure()], solid=True)
     """
-    axes = np.atleast_1d(panels(len(shown), 4.4, left=0.1, projection="3d" if solid else None))
-    figure = axes[0].figure
-    limit = _limit([entry for entry in shown if isinstance(entry, Surface)])
-    width = 0.85 / len(shown)
-    for place, (ax, entry) in enumerate(zip(axes, shown, strict=True)):
-        box = (0.02 + place * width, 0.08, width, 0.8) if solid else (0.11 + place * width, 0.14, width - 0.1, 0.73)
-        ax.set_position(box)
-        if isinstance(entry, Surface):
-            surface(entry, ax, limit)
+    return draw_surfaces(surface_panels(len(shown), solid), shown)
+
+
+def surface_panels(count: int, solid: bool) -> list[Any]:
+    """Axes for surfaces side by side, and last, for their colour bar."""
+    figure = Figure(figsize=(WIDTH, 4.5), dpi=100)
+    axes = []
+    for place in range(count):
+        if solid:
+            width = 0.86 / count
+            box = (0.035 + place * width, 0.1, width, 0.8)
+            axes.append(figure.add_axes(box, projection="3d", computed_zorder=False))
+            axes[-1].view_init(**VIEW)
         else:
-            ax.remove()
-            figure.text(0.05 + place * width, 0.5, "\n".join(wrap(label(entry, 300), 40)), va="center")
-    bar = figure.colorbar(
-        ScalarMappable(Normalize(-limit, limit), DIVERGING), figure.add_axes((0.885, 0.2, 0.015, 0.6))
-    )
-    bar.set_ticks(ticks := [-limit, 0, limit], labels=[f"{tick:+.2f}" if tick else "0" for tick in ticks], fontsize=9)
-    bar.set_label("points added to the overall rating", fontsize=9, labelpad=-8)
-    if solid:
-        figure.text(0.005, 0.008, "Each dot is labelled with its count of ratings", fontsize=8, color="0.35")
-    return figure.axes[0]
+            width = min(0.87 / count, 0.66)
+            margin = (0.87 - count * width) / 2
+            axes.append(figure.add_axes((margin + place * width + 0.1, 0.18, width - 0.105, 0.7)))
+    return [*axes, figure.add_axes(BAR)]
 
 
-def _limit(shown: Sequence[Surface]) -> float:
-    return max([0.05, *(np.nanmax(np.abs(entry.values.to_numpy()), initial=0) for entry in shown)])
+def draw_surfaces(axes: Sequence[Any], shown: Sequence[Surface | str]) -> Axes:
+    """Draw on the axes of `surface_panels`."""
+    *panel_axes, bar = axes
+    drawable = [entry for entry in shown if isinstance(entry, Surface)]
+    colours = Colours.of(drawable)
+    for ax, entry in zip(panel_axes, shown, strict=True):
+        if isinstance(entry, Surface):
+            draw_surface(ax, entry, colours)
+        else:
+            say(ax, label(entry, 300))
+    colours.draw_bar(bar)
+    if bar.figure.axes[0].name == "3d":
+        footnote(bar.figure, f"Numbers count the ratings. A hollow dot has fewer than {FEW_RATINGS}.")
+    else:
+        footnote(bar.figure, f"n counts the ratings. A slashed cell has fewer than {FEW_RATINGS}.")
+    return panel_axes[0]
+
+
+def footnote(figure: Any, text: str) -> None:
+    figure.text(0.005, 0.045, text, fontsize=8, color="0.35")
+
+
+def draw_surface(ax: Any, shown: Surface, colours: Colours, title: str = "", mark_thin: bool = True) -> Axes:
+    values = shown.values
+    if ax.name == "3d":
+        _solid(ax, shown, colours)
+        letters = 5
+    else:
+        _heat_map(ax, shown, colours, mark_thin)
+        letters = 9
+    across = max(3, min(letters, letters_across(ax) // values.shape[1]))
+    ax.set_xticks(range(values.shape[1]), [label(name, across) for name in values.columns], fontsize=9)
+    ax.set_yticks(range(values.shape[0]), [label(name, min(letters, 7)) for name in values.index], fontsize=9)
+    title = title or finding(shown, None if shown.user is None else label(shown.user, 12))
+    return finish(ax, title, shown.source, label(values.columns.name, 24), label(values.index.name, 24))
+
+
+def finding(shown: Surface, user: Hashable | None) -> str:
+    """What a surface shows, in a sentence that never makes more of it than its ratings allow."""
+    who = "everyone" if user is None else f"user {user}"
+    counts = shown.counts.to_numpy()
+    if counts.max() < FEW_RATINGS:
+        return f"Too few ratings ({counts.sum()}) to show a shape for {who}"
+    if shown.kind == "expected":
+        values = shown.values.to_numpy()[counts >= FEW_RATINGS]
+        return f"For {who}, the expected rating runs from {values.min():.1f} to {values.max():.1f}"
+    if shown.kind == "raw":
+        return f"For {who}, the cells add or take {shown.size:.2f} points in a typical rating"
+    if not shown.stands_out:
+        return f"For {who}, this is as good as flat: no shape stands out from luck"
+    return f"For {who}, the pair moves a typical rating by {shown.size:.2f} points"
+
+
+def _number(shown: Surface, value: float) -> str:
+    return f"{value:.2f}" if shown.kind == "expected" else f"{value:+z.2f}"
+
+
+def _cell_spot(shown: Surface, row: int, column: int) -> Spot:
+    values = shown.values
+    count = shown.counts.iat[row, column]
+    lines = [f"{values.index.name} {values.index[row]}, {values.columns.name} {values.columns[column]}"]
+    if not np.isnan(values.iat[row, column]):
+        doubt = "" if shown.sd is None else f" ± {max(shown.sd.iat[row, column], LEAST_DOUBT):.2f}"
+        lines.append(f"{MEANINGS[shown.kind]}: {_number(shown, values.iat[row, column])}{doubt}")
+    ratings = {0: "no ratings", 1: "1 rating"}.get(count, f"{count:,} ratings")
+    lines.append(f"{ratings}: too few to trust" if 0 < count < FEW_RATINGS else ratings)
+    return Spot("\n".join(lines))
+
+
+def _heat_map(ax: Axes, shown: Surface, colours: Colours, mark_thin: bool) -> None:
+    values = shown.values.to_numpy()
+    counts = shown.counts.to_numpy()
+    doubts = None if shown.covariance is None or shown.sd is None else np.maximum(shown.sd.to_numpy(), LEAST_DOUBT)
+    shades = colours.of_cells(shown)
+    y, x = np.indices(values.shape)
+    ax.pcolormesh(x, y, shades, edgecolors="0.85", linewidth=0.5)
+    size = min(8.5, 1.15 * letters_across(ax) / values.shape[1], 42 / values.shape[0])
+    dark = shades[:, :, :3] @ [0.3, 0.6, 0.1] < 0.5  # by perceived brightness
+    for cell in zip(*np.nonzero(~np.isnan(values)), strict=True):
+        lines = [_number(shown, values[cell])]
+        if doubts is not None:
+            lines.append("unsure" if mark_thin and counts[cell] < FEW_RATINGS else f"±{doubts[cell]:.2f}")
+        if mark_thin:
+            lines.append(f"n={counts[cell]}")
+        ink = "white" if dark[cell] else "black" if counts[cell] else "0.5"
+        text = "\n".join(lines)
+        ax.text(x[cell], y[cell], text, ha="center", va="center", color=ink, fontsize=size, in_layout=False)
+    for cell in zip(*np.nonzero(np.isnan(values)), strict=True):
+        ax.text(x[cell], y[cell], "n=0", ha="center", va="center", color="0.6", fontsize=size, in_layout=False)
+    if mark_thin:
+        thin = (counts > 0) & (counts < FEW_RATINGS)
+        centres = np.column_stack([x[thin], y[thin]])[:, None, None]
+        slashes = centres + np.array(
+            [[(-0.5, 0.2), (-0.2, 0.5)], [(-0.5, 0.35), (-0.35, 0.5)], [(0.2, -0.5), (0.5, -0.2)]]
+        )
+        ax.add_collection(LineCollection(list(slashes.reshape(-1, 2, 2)), colors="0.3", linewidths=0.9))
+    ax.set(xlim=(-0.5, values.shape[1] - 0.5), ylim=(-0.5, values.shape[0] - 0.5))
+    on_cells(ax, values.shape, lambda row, column: _cell_spot(shown, row, column))
+
+
+def _solid(ax: Any, shown: Surface, colours: Colours) -> None:
+    values = shown.values.to_numpy()
+    counts = shown.counts.to_numpy()
+    y, x = np.indices(values.shape)
+    seen = counts > 0
+    places = np.column_stack([x[seen], y[seen], values[seen]])
+    ax.computed_zorder = False
+    # A patch needs all four of its corners, so none is drawn over an empty cell.
+    corners = np.array([values[:-1, :-1], values[:-1, 1:], values[1:, 1:], values[1:, :-1]])
+    row, column = np.nonzero(~np.isnan(corners).any(axis=0))
+    patches = np.stack([column[:, None] + [0, 1, 1, 0], row[:, None] + [0, 0, 1, 1], corners[:, row, column].T], axis=2)
+    if len(patches):
+        shades = colours(patches[:, :, 2].mean(axis=1))
+        ax.add_collection3d(Poly3DCollection(patches, facecolors=shades, edgecolor="0.4", linewidth=0.4, alpha=0.9))
+    fills = colours(values[seen])
+    fills[counts[seen] < FEW_RATINGS] = 0
+    ax.scatter(*places.T, facecolors=fills, edgecolors="0.15", linewidths=0.7, depthshade=False, zorder=3)
+    lift = 0.035 * (colours.high - colours.low)
+    for (across, up, height), count in zip(places, counts[seen], strict=True):
+        ax.text(across, up, height + lift, count, fontsize=7, ha="center", va="bottom", zorder=4, gid="detail")
+    ax.set(xlim=(-0.2, values.shape[1] - 0.8), ylim=(-0.2, values.shape[0] - 0.8))
+    room = 0.15 * (colours.high - colours.low)  # keeps the height's labels off those of the floor
+    ax.set_zlim(colours.low - room, colours.high + room / 2)
+    ax.set_zticks(*colours.ticks(), fontsize=9)
+    ax.set_zlabel("rating" if shown.kind == "expected" else "points", labelpad=5)
+    alone = sum(other.name == "3d" for other in ax.figure.axes) == 1
+    ax.set_box_aspect((4, 4, 2.8), zoom=1.02 if alone else 0.9)
+    ax.tick_params(pad=-1)
+    ax.tick_params(axis="z", pad=3)
+    ax.xaxis.labelpad = ax.yaxis.labelpad = 0
+    cells = np.argwhere(seen)
+    on_dots(ax, places, lambda dot: _cell_spot(shown, *cells[dot]))

@@ -113,26 +113,28 @@ class PooledModel(CriteriaRegressor):
             user: The user's id, or None for the shared model.
 
         Returns:
-            A `Surface` with `values` in points, `counts`, and each cell's standard deviation `sd`.
+            A `Surface` with `values` in points, `counts`, and each cell's standard deviation `sd`. `pure()` and
+            `expected()` give its other views.
         """
         check_is_fitted(self, "posterior_")
         design = self.design_
         number = design.pair_number(pair)
-        a, b = design.pairs[number]
-        cells = design.sizes[a] * design.sizes[b]
-        # One combination for each cell. The other criteria stay at one level, which only adds a constant.
-        bands = np.zeros((cells, len(design.criteria)), dtype=int)
-        bands[:, a], bands[:, b] = np.divmod(np.arange(cells), design.sizes[b])
-        grid = replace(design, values=np.ones((cells, design.linear_columns)), bands=bands)
-        to_cells = Blocks.of(grid).of_one_pair(number)
+        _, b = design.pairs[number]
+        rows = design.combination if user is None else design.combination[self.rater_ == self._rater(user)]
+        blocks = Blocks.over_cells(design, number, rows if len(rows) else design.combination)
 
+        # The other criteria's curves only add a constant, which goes with the plane.
+        to_cells = blocks.of_one_pair(number)
+        cells = len(to_cells)
         root_counts = np.sqrt(np.bincount(design.cells(number)[design.combination], minlength=cells))[:, None]
-        plane = np.column_stack([np.ones(cells), bands[:, a], bands[:, b]])
+        plane = np.column_stack([np.ones(cells), *np.divmod(np.arange(cells), design.sizes[b])])
         to_cells -= plane @ np.linalg.pinv(plane * root_counts) @ (to_cells * root_counts)
 
-        values, covariance = self._read_off(to_cells, user)
-        rows = design.combination if user is None else design.combination[self.rater_ == self._rater(user)]
-        return Surface.of(design, self.scales_, pair, values, rows, user, covariance)
+        def surface(readings: Array, kind: str) -> Surface:
+            values, covariance = self._read_off(readings, user)
+            return Surface.of(design, self.scales_, pair, values, rows, user, covariance, kind)
+
+        return replace(surface(to_cells, "raw"), ratings=surface(blocks.matrix, "expected"))
 
     def _raters(self, X: pd.DataFrame) -> Array:
         if self.users_.empty:

@@ -16,3 +16,8 @@ def source_of(table: pd.DataFrame) -> str:
     if "source" in table and not pd.api.types.is_float_dtype(table["source"]):  # a criterion may be called source
         return "; ".join(map(str, table["source"].dropna().unique()))
     return table.attrs.get("source", "")
+
+
+def indexed_by(table: pd.DataFrame, name: str) -> pd.DataFrame:
+    """A result that was read from a file has its row names as a column."""
+    return table.set_index(name) if name in table else table

@@ -9,7 +9,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from matplotlib.axes import Axes
 
 from .. import plots
-from ..plots.style import alt_text, html_table, render
+from ..plots.export import alt_text, html_table, render
 from .analysis import COMPARISON_ROWS, MOST_SURFACES, TEST_ROWS, Findings
 from .sentences import answer
 

@@ -17,7 +17,7 @@ class Report(Findings):
         Returns:
             The HTML of one page that needs no other file.
         """
-        from .page import page  # drawing loads matplotlib
+        from .page import page
 
         return page(self)
 

@@ -14,7 +14,7 @@ from ..experiments.part1.summary import summarize
 from ..experiments.part2.ablations import ablations
 from ..experiments.part2.claims import check_claims
 from ..experiments.part2.summary import summarize_rankers
-from ..plots.style import render
+from ..plots.export import render
 from .beside_paper import beside_paper, rankers_beside_paper
 from .page import csv_bytes
 

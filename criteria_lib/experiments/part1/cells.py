@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from ...arrays import Array
-from ...interactions.design import combine, design_and_target
+from ...interactions.design import Design, Model, combine, design_and_target
 from ...interactions.surface import Surface
 from ...ratings.ratings import Ratings
 from ...ratings.source import with_source
@@ -51,7 +51,8 @@ def interaction_surface(
 
     Returns:
         A `Surface`. Its `values` are in points of the overall scale, and NaN where `counts` is 0. Its `size` is their
-        root mean square over the ratings, and `pure()` takes each criterion's own curve out.
+        root mean square over the ratings, and `sd` each cell's doubt. `pure()` takes each criterion's own effect
+        out, and `expected()` gives the overall rating in each cell.
 
     Example:
         >>> import criteria_lib as cl
@@ -71,9 +72,38 @@ def interaction_surface(
             raise ValueError(f"{who} has one value of {name} throughout, so it cannot interact with anything.")
     part = Part(np.arange(len(target)), design, target)
 
-    def cell_weights(rng: np.random.Generator) -> Array:
-        return Split(part, rng, [model]).weights(model)[design.cell_columns(model)]
+    def trial(rng: np.random.Generator) -> Array:
+        return Split(part, rng, [model]).weights(model)
 
-    mean = np.mean(run_trials(cell_weights, trials, seed, n_jobs=1), axis=0)
-    surface = Surface.of(design, own.scales, pair, mean, design.combination, user)
-    return replace(surface, source=ratings.source)
+    weights = np.mean(run_trials(trial, trials, seed, n_jobs=1), axis=0)
+    overall = own.scales["overall"]
+    noise = overall.span * _noise(design, target, weights, model, steps=len(overall.levels) - 1)
+
+    def surface(cells: Array, kind: str) -> Surface:
+        made = Surface.of(design, own.scales, pair, cells, design.combination, user, kind=kind)
+        return replace(made, noise=noise, source=ratings.source)
+
+    expected = surface(_expected_ratings(design, weights, model), "expected")
+    return replace(surface(weights[design.cell_columns(model)], "raw"), ratings=expected)
+
+
+def _expected_ratings(design: Design, weights: Array, model: Model) -> Array:
+    """(cells,): the prediction with the pair at each cell's own mean values, and the others at their overall means."""
+    [pair] = model.pairs
+    cell_weights = weights[design.cell_columns(model)]
+    rows = np.bincount(design.combination)
+    cell = design.cells(pair)
+    counts = np.maximum(np.bincount(cell, rows, len(cell_weights)), 1)
+    values = np.tile(rows @ design.values / rows.sum(), (len(cell_weights), 1))
+    for column in 1 + design.pairs[pair]:
+        values[:, column] = np.bincount(cell, rows * design.values[:, column], len(cell_weights)) / counts
+    return values @ weights[: design.linear_columns] + cell_weights
+
+
+def _noise(design: Design, target: Array, weights: Array, model: Model, steps: int) -> float:
+    """√(Σ residual² / (rows − weights)) on the 0-1 scale, and at least what rounding to one of `steps` adds."""
+    [pair] = model.pairs
+    residuals = target - design.predict(weights, model)[design.combination]
+    fitted = len(np.unique(design.cells(pair))) + len(design.criteria) - 2
+    rounding = 1 / steps / np.sqrt(12)
+    return max(np.sqrt(residuals @ residuals / max(len(target) - fitted, 1)), rounding)

@@ -1,0 +1,124 @@
+"""A figure, a table or a notice as a widget. Being a widget, it reconnects with its controls when the page reloads."""
+
+import io
+import warnings
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any
+
+import anywidget
+import ipywidgets as widgets
+import numpy as np
+import traitlets
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from PIL import Image
+
+from ..plots.export import alt_text
+from ..plots.pointing import spot_at
+
+PIXELS_AN_INCH = 100  # on the page, before the screen's density
+DEGREES_A_PIXEL = 0.4  # a drag across the picture turns it about once
+ELEVATIONS = (0, 90)  # from the side to straight above; from below, the axes would read backwards
+MOST_DENSITY = 3  # a denser picture only takes longer
+
+
+class Picture(anywidget.AnyWidget):
+    """Shows what it is given, and warns in the page whenever the `controls` have moved on since. See `picture.js`."""
+
+    _esm = Path(__file__).with_suffix(".js")
+    _css = Path(__file__).with_suffix(".css")
+    watched: Any = traitlets.List().tag(sync=True)  # each control's id, and which of its attributes the page changes
+    frame = traitlets.Dict().tag(sync=True)
+
+    def __init__(self, controls: Sequence[widgets.Widget]) -> None:
+        self.controls = {control: "index" if control.has_trait("index") else "value" for control in controls}
+        super().__init__(watched=[(control.model_id, name) for control, name in self.controls.items()])
+        self.figure: Any = None
+        self.html = ""
+        self.drawn_for: list[Any] = []
+        self.angles: tuple[float, float] | None = None  # once the user has turned it
+        self.room = (np.inf, 1.0)  # the page's width for it, and the screen's density
+        self.on_choice: Callable[[Any], None] | None = None
+        self.on_settled: Callable[[], None] = lambda: None
+        self.on_msg(self._answer)
+
+    def state_of_controls(self) -> list[Any]:
+        """As the page has it."""
+        return [
+            control.get_state(name).get(name) if control.has_trait(name) else None
+            for control, name in self.controls.items()
+        ]
+
+    def show(self, figure: Any, html: str, drawn_for: list[Any]) -> None:
+        self.figure = figure
+        self.html = html
+        self.drawn_for = drawn_for
+        self._publish()
+
+    def turn(self, right: float, down: float, moving: bool = False) -> None:
+        """Turn every solid in the figure together, as a drag by this many pixels does."""
+        if solids := self._solids():
+            elevation = float(np.clip(solids[0].elev + DEGREES_A_PIXEL * down, *ELEVATIONS))
+            self.angles = elevation, solids[0].azim - DEGREES_A_PIXEL * right
+            self._publish(moving)
+
+    def _solids(self) -> list[Any]:
+        return [] if self.figure is None else [ax for ax in self.figure.axes if ax.name == "3d"]
+
+    def _publish(self, moving: bool = False) -> None:
+        frame = {"number": self.frame.get("number", 0) + 1, "html": self.html, "drawn_for": self.drawn_for}
+        if self.figure is not None:
+            frame |= self._rendered(moving)
+        self.frame = frame
+
+    def _rendered(self, moving: bool) -> dict[str, Any]:
+        """While it moves, speed matters more than sharpness and small print."""
+        figure = self.figure
+        for ax in self._solids():
+            if self.angles is not None:
+                ax.view_init(*self.angles)
+            for text in ax.texts:
+                text.set_visible(not (moving and text.get_gid() == "detail"))
+        width = self._width()
+        density = 1 if moving else min(self.room[1], MOST_DENSITY)
+        figure.set_dpi((round(width * density) + 0.01) / figure.get_figwidth())  # the size in dots is rounded down
+        canvas = figure.canvas if isinstance(figure.canvas, FigureCanvasAgg) else FigureCanvasAgg(figure)
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "Glyph .* missing from font")
+            canvas.draw()
+        kind, options = ("jpeg", {"quality": 85}) if moving else ("png", {"compress_level": 1})
+        file = io.BytesIO()
+        Image.fromarray(np.asarray(canvas.buffer_rgba())).convert("RGB").save(file, kind, **options)
+        described = {"alt": alt_text(figure), "width": width, "turns": bool(self._solids())}
+        return {"image": file.getvalue(), "type": f"image/{kind}"} | described
+
+    def _width(self) -> int:
+        return int(min(self.room[0], PIXELS_AN_INCH * self.figure.get_figwidth()))
+
+    def _answer(self, _: Any, request: dict[str, Any], __: Any) -> None:
+        reply = {"do": request["do"]}
+        try:
+            reply |= self._carry_out(request)
+        finally:
+            self.send(reply)  # the page waits for this before it asks again
+
+    def _carry_out(self, request: dict[str, Any]) -> dict[str, Any]:
+        action = request["do"]
+        if action == "settle":
+            self.on_settled()
+        elif action == "fit":
+            self.room = tuple(request["room"])
+            if self.figure is not None and self.figure.canvas.get_width_height()[0] != round(
+                self._width() * self.room[1]
+            ):
+                self._publish()
+        elif action == "turn":
+            self.turn(request["right"], request["down"], request["moving"])
+        elif self.figure is not None:
+            spot = spot_at(self.figure, request["across"], request["down"])
+            opens = spot is not None and spot.choice is not None and self.on_choice is not None
+            # A click on a picture that has since been replaced would choose something else.
+            if action == "click" and spot and self.on_choice and opens and request["frame"] == self.frame["number"]:
+                self.on_choice(spot.choice)
+            return {"text": spot.text if spot else "", "opens": opens}
+        return {}

@@ -1,0 +1,40 @@
+"""Fonts for users' text in any script, from those that this machine has."""
+
+from collections.abc import Iterable
+from contextlib import suppress
+from functools import cache
+
+from matplotlib import font_manager, rcParams
+
+
+def families_for(texts: Iterable[str]) -> list[str]:
+    """The usual font families and then those that fill their gaps, or nothing if the usual ones will do."""
+    unusual = sorted({letter for text in texts if not text.isascii() for letter in text if not letter.isspace()})
+    usual = font_manager.findfont(font_manager.FontProperties())
+    extra = [_family_with(letter) for letter in unusual if not _has(usual, letter)]
+    found = [family for family in dict.fromkeys(extra) if family]
+    return [*rcParams["font.family"], *found] if found else []
+
+
+@cache
+def _has(file: str, letter: str) -> bool:
+    return font_manager.get_font(file).get_char_index(ord(letter)) != 0
+
+
+@cache
+def _family_with(letter: str) -> str | None:
+    return next((family for family, file in _families().items() if _has(file, letter)), None)
+
+
+@cache
+def _families() -> dict[str, str]:
+    """Each family's regular font file, with sans-serif families first."""
+    manager = font_manager.fontManager
+    # matplotlib lists the fonts once and for all, so it misses any that were installed later.
+    for file in set(font_manager.findSystemFonts()) - {font.fname for font in manager.ttflist}:
+        with suppress(OSError, RuntimeError):  # one that it cannot draw, such as colour emoji
+            manager.addfont(file)
+    # "Last Resort" has every letter, as a box.
+    names = {font.name for font in manager.ttflist if "Last Resort" not in font.name}
+    ordered = sorted(names, key=lambda name: ("Sans" not in name, "Mono" in name, name))
+    return {name: font_manager.findfont(font_manager.FontProperties(family=[name])) for name in ordered}

@@ -1,0 +1,32 @@
+"""An exercise's solution is a folded block of Markdown with its code and its output, so Run All leaves it shut."""
+
+import re
+
+from nbformat.v4 import new_code_cell, new_output
+
+FOLDED = """<details><summary>Solution</summary>
+
+```python
+{code}
+```
+
+With the real data sets, this prints:
+
+```text
+{printed}```
+
+</details>"""
+
+
+def is_solution(cell):
+    return "solution" in cell.metadata.get("tags", ())
+
+
+def as_code(cell):
+    """The solution as a code cell that has been run."""
+    code, printed = re.findall(r"```\w+\n(.*?)```", cell.source, re.DOTALL)
+    return new_code_cell(code.rstrip("\n"), outputs=[new_output("stream", name="stdout", text=printed)])
+
+
+def as_markdown(ran):
+    return FOLDED.format(code=ran.source, printed="".join(output.text for output in ran.outputs))
