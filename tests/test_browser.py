@@ -96,7 +96,7 @@ def test_the_picture_follows_after_a_reload_and_says_when_the_kernel_is_gone(ope
     do(page, "docmanager:save")
     page.reload()
     idle(page)
-    expect(page.locator("[data-mime-type*=widget-view]").first).to_contain_text("model not found")
+    expect(page.get_by_text("model not found")).to_have_count(3)  # JupyterLab still says so, out of sight
     expect(page.locator(".criteria-still:visible")).to_have_count(3)
     assert "model not found" not in seen_text(page) and "Loading widget" not in seen_text(page)
     assert "user 1" in page.locator(".criteria-still img").get_attribute("alt") and "Saved for user: 1" in seen_text(

@@ -53,13 +53,14 @@ def test_a_saved_notebook_reads_well_without_a_kernel(number):
     cells = json.loads(NOTEBOOKS[number].read_text(encoding="utf-8"))["cells"]
     outputs = [output for cell in cells for output in cell.get("outputs", [])]
     assert NOTEBOOKS[(number + 1) % 13].name in "".join(cells[-1]["source"])
-    assert sum(cell["metadata"].get("jupyter", {}).get("source_hidden", False) for cell in cells) >= 2
+    solutions = [cell for cell in cells if "solution" in cell["metadata"].get("tags", ())]
+    assert len(solutions) >= 2 and all(cell["source"][0].startswith("<details>") for cell in solutions)
     assert not [output for output in outputs if output["output_type"] == "error" or output.get("name") == "stderr"]
     assert not re.search(
         r"widget-view|Simulated data\.|Something went wrong| at 0x|np\.(float|int)64\(", json.dumps(outputs)
     )
     pictures = [output for output in outputs if "image/png" in output.get("data", {})]
-    assert pictures and all(picture["metadata"]["image/png"]["alt"] for picture in pictures)
+    assert pictures and all(re.search(r'<img [^>]*alt="\w', "".join(one["data"]["text/html"])) for one in pictures)
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

@@ -167,10 +167,8 @@ def explore_atlas(ratings: Ratings, user: Hashable | None = None, pair: Pair | N
             say(right, label(opened, 300))
         colours.draw_bar(bar)
         who = "all" if len(listed) == len(counts) else f"the {len(listed)} with most rows, of"
-        footnote(
-            bar.figure,
-            f"Tiles: {who} {len(counts):,} users. A pale or slashed cell has under {FEW_RATINGS} ratings. × has no surface.",
-        )
+        thin = f"A pale or slashed cell has under {FEW_RATINGS} ratings."
+        footnote(bar.figure, f"Tiles: {who} {len(counts):,} users. × has no surface. {thin}")
         return left
 
     pairs = surfaces.pair_choice(pair)

@@ -4,8 +4,10 @@ from collections.abc import Sequence
 from textwrap import wrap
 from typing import Any
 
+import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
+from matplotlib.transforms import ScaledTranslation
 
 from ..experiments.part2.labels import checked_trials, model_labels
 from ..experiments.part2.summary import means_by
@@ -21,6 +23,7 @@ MEASURE_NAMES = {
     "rank_utility": "rank utility",
 }
 FEATS = {"mae": "misses by the least", "zero_one": "is right most often", "rank_utility": "ranks best"}
+DOT_INCHES = 0.32  # between the columns of a grid of kernels
 SHOWN_DIGITS = 3  # means that agree this far are called level
 
 
@@ -136,15 +139,19 @@ def _dot_grid(ax: Axes, sums: pd.Index) -> None:
     """Left of the axes, one column a kernel, with a full dot in each row whose sum has it."""
     terms = [{term.rpartition(" ")[2]: term.rpartition(" ")[0] for term in name.split("+")} for name in sums]
     kernels = [name for name in KERNELS if any(name in own for own in terms)]
-    beside = ax.get_yaxis_transform()  # x in shares of the axes, and y in rows
     for place, name in enumerate(kernels):
-        x = 0.06 * (place - len(kernels))
-        fills = ["0.15" if name in own else "0.88" for own in terms]
-        ax.scatter([x] * len(sums), range(len(sums)), s=45, c=fills, transform=beside, clip_on=False, gid=name)
-        ax.text(x, len(sums) - 0.4, name, transform=beside, rotation=45, ha="right", va="top", rotation_mode="anchor")
+        # x is a fixed distance from the axes, and y counts rows.
+        shift = ScaledTranslation(DOT_INCHES * (place - len(kernels)), 0, ax.figure.dpi_scale_trans)
+        beside = ax.get_yaxis_transform() + shift
+        for present, fill in (True, "0.15"), (False, "0.88"):
+            rows = [row for row, own in enumerate(terms) if (name in own) == present]
+            dots: dict[str, Any] = {"color": fill, "markersize": 7, "gid": name if present else None}
+            if rows:
+                ax.plot(np.zeros(len(rows)), rows, "o", transform=beside, clip_on=False, **dots)
+        ax.text(0, len(sums) - 0.4, name, transform=beside, rotation=45, ha="right", va="top", rotation_mode="anchor")
         for row, own in enumerate(terms):
             if own.get(name):
-                ax.text(x + 0.015, row, label(own[name], 4), transform=beside, fontsize=7, va="center")
+                ax.text(0, row, "  " + label(own[name], 4), transform=beside, fontsize=7, va="center")
     for row in range(0, len(sums), 2):
         ax.axhspan(row - 0.5, row + 0.5, color="0.96", zorder=0)
     ax.set(yticks=[], ylim=(len(sums) - 0.5, -0.5))

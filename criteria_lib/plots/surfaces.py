@@ -9,6 +9,7 @@ from matplotlib import colormaps
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
+from mpl_toolkits.mplot3d import Axes3D
 from mpl_toolkits.mplot3d.art3d import Poly3DCollection
 
 from ..arrays import Array
@@ -93,8 +94,8 @@ def surface(shown: Surface, ax: Any = None, limit: float | None = None) -> Axes:
         >>> ax = plots.surface(raw.pure())
     """
     ax = ax or panels(height=4.4)
-    if hasattr(ax, "view_init"):
-        ax.view_init(**VIEW)
+    if ax.name == "3d":
+        Axes3D.view_init(ax, **VIEW)
     return draw_surface(ax, shown, Colours.of([shown], limit))
 
 
@@ -120,7 +121,7 @@ def surfaces(shown: Sequence[Surface | str], solid: bool = False) -> Axes:
 def surface_panels(count: int, solid: bool) -> list[Any]:
     """Axes for surfaces side by side, and last, for their colour bar."""
     figure = Figure(figsize=(WIDTH, 4.5), dpi=100)
-    axes = []
+    axes: list[Any] = []
     for place in range(count):
         if solid:
             width = 0.86 / count
@@ -181,7 +182,7 @@ def finding(shown: Surface, user: Hashable | None) -> str:
         values = shown.values.to_numpy()[counts >= FEW_RATINGS]
         return f"For {who}, the expected rating runs from {values.min():.1f} to {values.max():.1f}"
     if shown.kind == "raw":
-        return f"For {who}, the cells add or take {shown.size:.2f} points in a typical rating"
+        return f"For {who}, a typical raw cell weight is {shown.size:.2f} points"
     if not shown.stands_out:
         return f"For {who}, this is as good as flat: no shape stands out from luck"
     return f"For {who}, the pair moves a typical rating by {shown.size:.2f} points"

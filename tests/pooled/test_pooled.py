@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -49,7 +51,7 @@ def test_uncertainties_cover_the_truth():
         model = fitted(ratings)
         found, surface = model.weights(1)[1:], model.surface(("food", "service"), 1).pure()
         twist = 4 * 0.4 * np.outer(*[np.linspace(-0.5, 0.5, 5)] * 2)
-        truth = type(surface)(0 * surface.values + twist, surface.counts, 1).pure().values
+        truth = replace(surface, everywhere=twist.ravel()).pure().values
         weights += (abs(found["weight"] - 0.125) < 2 * found["sd"]).tolist()
         cells += (abs(surface.values - truth) <= 2 * surface.sd).to_numpy()[surface.counts > 0].tolist()
         doubts.append([found["sd"].max(), np.nanmean(surface.sd)])
