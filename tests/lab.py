@@ -146,7 +146,8 @@ def explorer(page, place=0):
 
 def change(box, name):
     """Moves the control called `name` on by one. Gives the redraw's milliseconds, and whether a picture or table came."""
-    return box.locator(".widget-inline-hbox").filter(has=box.page.get_by_text(name, exact=True)).first.evaluate(CHANGE)
+    controls = box.locator(".widget-inline-hbox, .widget-toggle-buttons")
+    return controls.filter(has=box.page.get_by_text(name, exact=True)).first.evaluate(CHANGE)
 
 
 def place_in(box, across, down):
