@@ -25,7 +25,8 @@ def is_solution(cell):
 def as_code(cell):
     """The solution as a code cell that has been run."""
     code, printed = re.findall(r"```\w+\n(.*?)```", cell.source, re.DOTALL)
-    return new_code_cell(code.rstrip("\n"), outputs=[new_output("stream", name="stdout", text=printed)])
+    outputs = [new_output("stream", name="stdout", text=printed)]
+    return new_code_cell(code.rstrip("\n"), execution_count=1, outputs=outputs)
 
 
 def as_markdown(ran):
