@@ -10,7 +10,7 @@ from .drivers.segments import compare_segments
 from .experiments.part1.cells import cell_counts, interaction_surface
 from .experiments.part1.protocol import compare_models
 from .experiments.part1.summary import summarize
-from .experiments.part2.ablations import ablations
+from .experiments.part2.ablations import ablations, at_paper_size
 from .experiments.part2.claims import check_claims
 from .experiments.part2.protocol import compare_rankers
 from .experiments.part2.rankers import Ranker
@@ -37,6 +37,7 @@ __all__ = [
     "Ratings",
     "UserMean",
     "ablations",
+    "at_paper_size",
     "cell_counts",
     "check_claims",
     "cold_start",

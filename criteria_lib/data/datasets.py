@@ -43,11 +43,12 @@ def load_dataset(name: str, *, or_simulated: bool = False) -> Ratings:
     """Open one of the real data sets from the data folder. Nothing is downloaded.
 
     Args:
-        name: "yow", "opentable", "itm" or "ml-100k".
+        name: "yow", "opentable", "itm", "ml-100k" or "ml-1m".
         or_simulated: If the data set is absent, give its simulated stand-in in place of a `ValueError`.
 
     Returns:
-        `Ratings` with users and items. MovieLens has attributes and titles too, and no criteria.
+        `Ratings` with users and items. MovieLens has no criteria. Both of its sets have attributes of users, and 100K
+        those of films and their titles too.
 
     Example:
         >>> import criteria_lib as cl
@@ -61,7 +62,8 @@ def load_dataset(name: str, *, or_simulated: bool = False) -> Ratings:
             return stand_in(name)
         raise ValueError(f"{ORIGINS[name].title} is not in {data_folder()}. Fetch it with: criteria download {name}")
     folder = data_folder() / name
-    ratings = _survey(name, folder) if name in COLUMNS else _movielens(folder)
+    films = {"ml-100k": _movielens_100k, "ml-1m": _movielens_1m}
+    ratings = films[name](folder) if name in films else _survey(name, folder)
     ratings = replace(ratings, name=ORIGINS[name].title)
     object.__setattr__(ratings, "dataset", name)
     return ratings
@@ -78,7 +80,7 @@ def _survey(name: str, folder: Path) -> Ratings:
     return replace(ratings, remarks=())  # only Yow-now uses the code
 
 
-def _movielens(folder: Path) -> Ratings:
+def _movielens_100k(folder: Path) -> Ratings:
     frame = pd.read_csv(folder / "u.data", sep="\t", names=["user", "item", "overall", "time"])
     ratings = read_ratings(frame, overall="overall", user="user", item="item", scale=(1, 5))
 
@@ -93,6 +95,21 @@ def _movielens(folder: Path) -> Ratings:
     year = films["date"].str[-4:]
     attributes = films[genres].astype(bool).assign(decade=year.str[:3] + "0s")
     return replace(ratings, user_attributes=people, item_attributes=attributes, titles=films["title"])
+
+
+def _movielens_1m(folder: Path) -> Ratings:
+    # Fields are parted by "::". Read with ":", which is far faster, every second column is empty.
+    frame = pd.read_csv(folder / "ratings.dat", sep=":", header=None, usecols=[0, 2, 4])
+    frame = frame.set_axis(["user", "item", "overall"], axis=1)
+    # Copies differ in the order of their rows, and a perceptron's result depends on it.
+    frame = frame.sort_values(["user", "item"], ignore_index=True)
+    ratings = read_ratings(frame, overall="overall", user="user", item="item", scale=(1, 5))
+
+    people = pd.read_csv(folder / "users.dat", sep=":", header=None, usecols=[0, 2, 4, 6, 8], dtype=str)
+    people = people.set_axis(["user", "gender", "age", "occupation", "zip"], axis=1)
+    people = people.astype({"user": int}).set_index("user")
+    people["zip"] = people["zip"].str[:2]
+    return replace(ratings, user_attributes=people)
 
 
 def published(table: str) -> pd.DataFrame:

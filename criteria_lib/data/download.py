@@ -11,6 +11,7 @@ import pooch
 from ..checks import unknown
 
 CHECKOUT = Path(__file__).resolve().parents[2]
+GROUPLENS = "GroupLens. Cite Harper and Konstan (2015). For research only; do not redistribute it."
 RECDATA = "https://raw.githubusercontent.com/irecsys/RecData/58cc6e96799634a72fbad87f57016e20ba7274b6"
 
 
@@ -50,13 +51,22 @@ ORIGINS = {
     ),
     "ml-100k": Origin(
         "MovieLens 100K",
-        "GroupLens. Cite Harper and Konstan (2015). For research only; do not redistribute it.",
+        GROUPLENS,
         "https://files.grouplens.org/datasets/movielens/ml-100k.zip",
         "md5:0e33842e24a9c977be4e0107933c0723",
         ("u.data", "u.item", "u.user", "u.genre"),
         "ml-100k",
     ),
+    "ml-1m": Origin(
+        "MovieLens 1M",
+        GROUPLENS,
+        "https://files.grouplens.org/datasets/movielens/ml-1m.zip",
+        "md5:c4d9eecfca2ab87c1945afe126590906",
+        ("ratings.dat", "users.dat"),
+        "ml-1m",
+    ),
 }
+MOVIELENS = ("ml-100k", "ml-1m")  # these have no criteria
 
 
 def data_folder() -> Path:
@@ -79,7 +89,7 @@ def download(*names: str) -> None:
     says how to fetch it by hand.
 
     Args:
-        names: Any of "yow", "opentable", "itm" and "ml-100k". With none, all four.
+        names: Any of "yow", "opentable", "itm", "ml-100k" and "ml-1m". With none, all five.
 
     Example:
         Names are checked before anything is fetched.

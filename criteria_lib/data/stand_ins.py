@@ -12,11 +12,12 @@ from ..ratings.ratings import Ratings
 from ..ratings.scale import Scale
 from .simulate import NOISE, simulate_ratings, simulated, to_levels
 
+FILM_NOISE = 0.2
 GENRES = ["Action", "Comedy", "Drama", "Horror", "Romance", "Sci-Fi"]
 
 
 def stand_in(name: str) -> Ratings:
-    makers = {"yow": _news, "opentable": _restaurants, "itm": _topics, "ml-100k": _films}
+    makers = {"yow": _news, "opentable": _restaurants, "itm": _topics, "ml-100k": _films, "ml-1m": _many_films}
     return makers[name]()
 
 
@@ -68,24 +69,25 @@ def _topics() -> Ratings:
     return simulated(pd.DataFrame({"user": user + 1, "item": item + 1} | columns), "topic ratings")
 
 
-def _films() -> Ratings:
-    rng = np.random.default_rng(3)
-    users = 600
-    items = 1200
+def _films(users: int = 800, items: int = 1200, density: float = 0.035, seed: int = 3) -> Ratings:
+    rng = np.random.default_rng(seed)
     genres = rng.random((items, len(GENRES))) < 0.25
     age = rng.integers(4, size=users)
-    tastes = rng.normal(size=(4, len(GENRES)))[age] * 0.7 + rng.normal(size=(users, len(GENRES)))
-    by_genre = 0.09 * tastes @ (genres - 0.25).T
-    by_hidden_taste = 0.05 * rng.normal(size=(users, 2)) @ rng.normal(size=(2, items))
+    tastes = rng.normal(size=(4, len(GENRES)))[age] * 0.3 + rng.normal(size=(users, len(GENRES)))
+    by_genre = tastes @ (genres - 0.25).T
+    hidden_traits = rng.normal(size=(2, items))
+    by_hidden_taste = rng.normal(size=(users, 2)) @ hidden_traits
+    liking = 0.05 * by_genre + 0.065 * by_hidden_taste
     drama = genres[:, GENRES.index("Drama")]
     horror = genres[:, GENRES.index("Horror")]
-    quality = 0.1 * rng.normal(size=items) + 0.06 * drama - 0.08 * horror
-    bias = 0.09 * rng.normal(size=(users, 1))
-    score = 0.62 + by_genre + by_hidden_taste + quality + bias + NOISE * rng.normal(size=(users, items))
+    quality = 0.03 * rng.normal(size=items) + 0.09 * hidden_traits[0] + 0.05 * drama - 0.07 * horror
+    bias = 0.1 * rng.normal(size=(users, 1))
+    score = 0.58 + liking + quality + bias + FILM_NOISE * rng.normal(size=(users, items))
 
+    # People mostly watch what they expect to like, so their choices say something of their tastes.
     activity = rng.lognormal(sigma=0.6, size=(users, 1))
     popularity = rng.lognormal(sigma=1.1, size=items)
-    chance = 0.04 * activity * popularity
+    chance = density * activity * popularity * np.exp(5 * liking)
     user, item = np.nonzero(rng.random(score.shape) < chance)
     frame = pd.DataFrame({"user": user + 1, "item": item + 1, "overall": to_levels(score[user, item])})
     films = pd.DataFrame(genres, np.arange(1, items + 1), GENRES)
@@ -97,3 +99,8 @@ def _films() -> Ratings:
         item_attributes=films,
         titles=pd.Series([f"{kind} film {number}" for number, kind in enumerate(kinds, 1)], films.index),
     )
+
+
+def _many_films() -> Ratings:
+    ratings = _films(users=5200, items=1700, density=0.035, seed=4)
+    return replace(ratings, name="film ratings by 5,200 users", item_attributes=None, titles=None)

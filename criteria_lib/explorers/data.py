@@ -17,7 +17,7 @@ def open_data(name: str) -> Ratings:
     """The real data set if it is downloaded. If not, its simulated stand-in, under a banner that says so.
 
     Args:
-        name: "yow", "opentable", "itm" or "ml-100k".
+        name: "yow", "opentable", "itm", "ml-100k" or "ml-1m".
 
     Returns:
         `Ratings`, whose `simulated` says which it is.

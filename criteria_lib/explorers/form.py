@@ -9,7 +9,7 @@ from typing import Any
 import ipywidgets as widgets
 
 from ..data.datasets import load_dataset
-from ..data.download import ORIGINS, is_downloaded
+from ..data.download import MOVIELENS, ORIGINS, is_downloaded
 from ..data.simulate import simulate_ratings
 from ..ratings.ratings import Ratings
 from ..reading.files import Source, read_table
@@ -68,7 +68,7 @@ class SurveyForm:
         self.table: Table | None = None
         self.editors: list[ScaleEditor] = []
         self._busy = False
-        downloaded = [name for name in ORIGINS if name != "ml-100k" and is_downloaded(name)]
+        downloaded = [name for name in ORIGINS if name not in MOVIELENS and is_downloaded(name)]
         self.upload = widgets.FileUpload(description="Upload a file", layout={"width": "12em"})
         self.path = widgets.Text(description="or its path", continuous_update=False, style=WIDE)
         self.example = widgets.Dropdown(

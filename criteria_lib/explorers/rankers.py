@@ -5,7 +5,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 
 from .. import plots
-from ..experiments.part2.rankers import Ranker
+from ..experiments.part2.rankers import PEARSONS, Ranker
 from ..experiments.part2.split import Sizes, Split
 from ..jrank.kernels import PAPER_KERNELS
 from ..jrank.rating_table import RatingTable
@@ -19,7 +19,7 @@ SPLITS = 4  # enough to show the luck of a split, and few enough to refit at onc
 
 
 def explore_rankers(ratings: Ratings) -> Explorer:
-    """JRank refitted on four splits at every change, beside two baselines on the same splits.
+    """JRank refitted on four splits at every change, beside three baselines on the same splits.
 
     Args:
         ratings: The data, with users and items.
@@ -34,11 +34,10 @@ def explore_rankers(ratings: Ratings) -> Explorer:
     """
     table = RatingTable.from_ratings(ratings)
     splits = [Split(table, Sizes.for_table(table), seed) for seed in range(SPLITS)]
-    baselines = [
-        split.result(Ranker(method)) | {"trial": split.seed} for split in splits for method in ("Pearson", "user mean")
-    ]
+    rivals = [*PEARSONS, Ranker("user mean")]
+    baselines = [split.result(rival) | {"trial": split.seed} for split in splits for rival in rivals]
 
-    stage = Stage(lambda: placed(3.3, *((left, 0.27, 0.265, 0.56) for left in (0.11, 0.405, 0.7))))
+    stage = Stage(lambda: placed(3.6, *((left, 0.25, 0.24, 0.59) for left in (0.21, 0.475, 0.74))))
 
     def draw(epochs: int, margin: float, **ticked: bool) -> Axes:
         users, items = ([name for name in PAPER_KERNELS if ticked[f"{side}_{name}"]] for side in ("user", "item"))

@@ -6,7 +6,7 @@ Read it in this order:
     update_rules.py     Algorithm 1 and the margin rule
     learning_loop.py    the steps of Equation 6, with `perceptron.py` for their state
     training.py         which ratings each kernel sees
-    estimators.py       `JRank` and `PRank`, with `baselines.py` for their rivals
+    estimators.py       `JRank` and `PRank`, with `baselines.py` and `neighbours.py` for their rivals
     measures.py         the three measures of Section 5
 
 `rating_model.py`, `inputs.py`, `levels.py` and `rating_table.py` take users' own ids and levels to positions.

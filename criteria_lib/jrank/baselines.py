@@ -1,13 +1,20 @@
 """The rivals that need no learning: each user's mean, and the Pearson method of Resnick and others (1994)."""
 
+from collections.abc import Sequence
+from typing import Any, Self
+
 import numpy as np
+import pandas as pd
+from scipy import sparse
 
 from ..arrays import Array
+from ..checks import unknown
+from ..ratings.ids import NEW
 from .rating_model import RatingModel
-from .rating_table import RatingTable
+from .rating_table import RatingTable, rows_by_user
+from .training import Training
 
-ROUNDING = 1e-9  # a smaller sum of squares, or of weights, is zero
-USERS_AT_ONCE = 1000  # bounds the memory of the correlations
+MEANS = ("all", "shared")
 
 
 class UserMean(RatingModel):
@@ -52,6 +59,8 @@ class Pearson(RatingModel):
         item_attributes: Not used either.
         kernel_ratings: The neighbours' ratings, with the columns user, item and overall. By default the neighbours are
             the users in the training ratings.
+        means: The method has two common forms, which differ in a neighbour's mean(v). With "all" it is over all their
+            ratings (Breese and others 1998). With "shared" it is over the items that u rated too.
 
     Attributes:
         levels_: The levels.
@@ -69,22 +78,44 @@ class Pearson(RatingModel):
         -1.0
     """
 
+    def __init__(
+        self,
+        levels: Sequence[Any] | None = None,
+        user_attributes: pd.DataFrame | None = None,
+        item_attributes: pd.DataFrame | None = None,
+        kernel_ratings: pd.DataFrame | None = None,
+        *,
+        means: str = "all",
+    ) -> None:
+        super().__init__(levels, user_attributes, item_attributes, kernel_ratings)
+        self.means = means
+
+    def _learn(self, training: Training) -> Self:
+        if self.means not in MEANS:
+            raise unknown("kind of means", self.means, MEANS)
+        return super()._learn(training)
+
     def _predict(self, user: Array, item: Array) -> tuple[Array, Array]:
+        from .neighbours import correlations, votes
+
         table = self.table_
         trained = table.keeping(table.trained)
         inputs = table.inputs()
-        items = np.arange(len(table.items))
-        neighbours = np.flatnonzero(np.bincount(inputs.user))
-        theirs = inputs.matrix(neighbours, items) - user_means(inputs)[neighbours, None]
+        deviations = inputs.rating - user_means(inputs)[inputs.user]
+        by_item = sparse.csc_array((deviations, (inputs.user, inputs.item)), (len(table.users), len(table.items)))
+        neighbours = by_item.indptr, by_item.indices, by_item.data
         means = user_means(trained)
+        own_rows = rows_by_user(trained.user)
 
-        askers, row = np.unique(user, return_inverse=True)
-        votes = np.zeros((len(askers), len(items) + 1))  # the last column serves a new item
-        for start in range(0, len(askers), USERS_AT_ONCE):
-            block = slice(start, start + USERS_AT_ONCE)
-            ours = trained.matrix(askers[block], items) - means[askers[block], None]
-            votes[block, :-1] = neighbours_votes(ours, theirs)
-        scores = means[user] + votes[row, item]
+        scores = means[user]
+        for asker, rows in rows_by_user(user).items():
+            if asker in own_rows:
+                own = own_rows[asker]
+                ours = trained.rating[own] - means[asker]
+                weights, shared_means = correlations(trained.item[own], ours, *neighbours, len(table.users))
+                offsets = shared_means if self.means == "shared" else np.zeros(len(weights))
+                known = rows[item[rows] != NEW]
+                scores[known] += votes(item[known], weights, offsets, *neighbours)
         return scores, table.nearest_level(scores)
 
 
@@ -93,26 +124,3 @@ def user_means(table: RatingTable) -> Array:
     counts = np.bincount(table.user, minlength=len(table.users) + 1)
     sums = np.bincount(table.user, table.rating, minlength=len(counts))
     return np.where(counts > 0, sums / np.maximum(counts, 1), table.rating.mean())
-
-
-def neighbours_votes(ours: Array, theirs: Array) -> Array:
-    """Σᵥ w(u, v) d(v, x) / Σᵥ |w(u, v)|, as (users, items); 0 where no neighbour has a say.
-
-    `ours` (users, items) and `theirs` (neighbours, items) are deviations d from each one's mean, with NaN for gaps.
-    """
-    we_rated = np.isfinite(ours).astype(float)
-    they_rated = np.isfinite(theirs).astype(float)
-    a = np.nan_to_num(ours)
-    b = np.nan_to_num(theirs)
-    # Each of these is (users, neighbours), and runs over the items that both rated.
-    count = np.maximum(we_rated @ they_rated.T, 1)
-    sum_a = a @ they_rated.T
-    sum_b = we_rated @ b.T
-    squares_a = a**2 @ they_rated.T - sum_a**2 / count
-    squares_b = we_rated @ (b**2).T - sum_b**2 / count
-    products = a @ b.T - sum_a * sum_b / count
-    both_vary = (squares_a > ROUNDING) & (squares_b > ROUNDING)
-    correlation = products / np.sqrt(np.where(both_vary, squares_a * squares_b, np.inf))
-
-    total_weight = np.abs(correlation) @ they_rated
-    return correlation @ b / np.where(total_weight > ROUNDING, total_weight, np.inf)

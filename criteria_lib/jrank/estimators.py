@@ -142,9 +142,10 @@ class JRank(RatingModel):
     def _start(self, training: Training) -> None:
         """Build the kernels, and a perceptron that has learned nothing."""
         table = training.table
-        user_kernel, _ = training.user_side.kernel(self.user_kernels)
+        users = training.user_side
+        user_kernel = users.diagonal(self.user_kernels) if self._apart else users.kernel(self.user_kernels)[0]
         item_kernel, self.cross_kernel_ = training.item_side.kernel(self.item_kernels)
-        self.learner_ = Perceptron(user_kernel, item_kernel, len(table.levels), self._apart)
+        self.learner_ = Perceptron(user_kernel, item_kernel, len(table.levels))
         self.user_places_ = places_among(training.users.learned, len(table.users))
         self.item_places_ = places_among(training.items.asked, len(table.items))
         self._keep(table)

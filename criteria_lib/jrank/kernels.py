@@ -101,11 +101,8 @@ def quality_kernel(seen: Array, features: Features, rows: Rows) -> Array:
 
     A unit diagonal would keep only the sign of each q, so this kernel's diagonal is 1 on average.
     """
-    counts = (~np.isnan(seen)).sum(axis=1)
-    sums = np.nansum(seen, axis=1)
-    mean = sums.sum() / max(counts.sum(), 1)
-    quality = (sums - counts * mean) / (counts + QUALITY_RATINGS)
-    return np.outer(quality[rows], quality[rows]) / max(np.mean(quality**2), np.finfo(float).eps)
+    quality = _quality(seen)[rows]
+    return np.outer(quality, quality)
 
 
 KERNELS: dict[str, Callable[[Array, Features, Rows], Array]] = {
@@ -142,6 +139,17 @@ def kernel(name: str, seen: Array, features: Features = None, rows: Rows = EVERY
     return KERNELS[name](seen, features, rows)
 
 
+def kernel_diagonal(name: str, seen: Array, features: Features, rows: Rows) -> Array:
+    """The diagonal of `kernel`, (rows,). For the paper's kernels it is 1, or 0 for a member with no features."""
+    if name == "quality":
+        return _quality(seen)[rows] ** 2
+    if name == "identity":
+        return np.ones(_count(seen, rows))
+    if name == "attribute":
+        return np.zeros(_count(seen, rows)) if features is None else np.sign(abs(features[rows]).sum(axis=1))
+    return z_scores(seen[rows]).any(axis=1).astype(float)
+
+
 def kernel_weights(spec: KernelSpec) -> dict[str, float]:
     """The terms of Equation 4's sum, from "identity+correlation", a list of names, or a dict of weights."""
     if isinstance(spec, str):
@@ -155,6 +163,14 @@ def kernel_weights(spec: KernelSpec) -> dict[str, float]:
     if not any(weights.values()):
         raise ValueError("Choose at least one kernel for users and one for items.")
     return {name: weight for name, weight in weights.items() if weight}
+
+
+def _quality(seen: Array) -> Array:
+    counts = (~np.isnan(seen)).sum(axis=1)
+    sums = np.nansum(seen, axis=1)
+    mean = sums.sum() / max(counts.sum(), 1)
+    quality = (sums - counts * mean) / (counts + QUALITY_RATINGS)
+    return quality / np.sqrt(max(np.mean(quality**2), np.finfo(float).eps))
 
 
 def _count(seen: Array, rows: Rows) -> int:

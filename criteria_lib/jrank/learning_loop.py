@@ -1,7 +1,12 @@
 """The perceptron's steps, compiled. The joint kernel is never built.
 
-Equation 6 is F(u, x) = Σ α(u′, x′) K_users(u, u′) K_items(x, x′). The loop keeps `spread` = α × K_items, (users,
-items), so that a score is one pass over the users, and an update one pass over the items.
+Equation 6 is F(u, x) = Σ α(u′, x′) K_users(u, u′) K_items(x, x′). The loop keeps `spread` = K_users × α, (users,
+items), so that a score is one row of `spread` times one row of K_items.
+
+A change of α touches a whole column of `spread`, which lies scattered over memory. So changes are only noted down, and
+a row takes in those that it has missed just before it is read. Users and items may swap roles here.
+
+PRank's users share nothing. Its `spread` is α × K_items, which holds the scores themselves.
 """
 
 import numpy as np
@@ -9,6 +14,8 @@ from numba import njit
 
 from ..arrays import Array
 from .update_rules import algorithm_1, inlined, margin_rule
+
+NOTE = np.dtype([("user", np.uint32), ("item", np.uint32), ("change", np.float64)])  # unsigned places need no check
 
 
 @njit(cache=True, fastmath=True)
@@ -26,13 +33,16 @@ def take_steps(
 ) -> tuple[Array, Array]:
     """Learn from `examples[order]`, and give each example's change of α and its lag, both (examples,).
 
-    `examples` is (examples, 3): user, item and level. `thresholds` is (1, levels − 1), or if the users learn `apart`,
-    (users, levels − 1). The last three arrays are updated in place. A lag is Σ change × its step's number, from which
-    the mean over all steps follows.
+    `examples` is (examples, 3): user, item and level. `thresholds` is (1, levels − 1). If the users learn `apart`, it
+    is (users, levels − 1), and `user_kernel` is only the diagonal, (users, 1). The last three arrays are updated in
+    place. A lag is Σ change × its step's number, from which the mean over all steps follows.
     """
     changes = np.zeros(len(examples))
     lags = np.zeros(len(examples))
     own = np.empty(thresholds.shape[1])
+    notes = np.empty(len(order), NOTE)
+    noted = 0
+    taken_in = np.zeros(len(spread), np.int64)  # how many of the notes each row has seen
     for step in range(len(order)):
         example = order[step]
         user = examples[example, 0]
@@ -40,10 +50,12 @@ def take_steps(
         level = examples[example, 2]
         if apart:
             owner = user
-            score = user_kernel[user, user] * spread[user, item]
+            score = user_kernel[user, 0] * spread[user, item]
         else:
             owner = 0
-            score = _column_dot(user_kernel, user, spread, item)
+            _take_in(notes[taken_in[user] : noted], user_kernel[user], spread[user])
+            taken_in[user] = noted
+            score = _dot(spread[user], item_kernel[item])
 
         for s in range(len(own)):
             own[s] = thresholds[owner, s]
@@ -55,26 +67,34 @@ def take_steps(
         if change != 0:
             changes[example] += change
             lags[example] += change * (first_step + step)
-            spread_row = spread[user]
-            likeness = item_kernel[item]
-            for other in range(len(spread_row)):
-                spread_row[other] += change * likeness[other]
+            if apart:
+                _add(change, item_kernel[item], spread[user])
+            else:
+                notes[noted].user = user
+                notes[noted].item = item
+                notes[noted].change = change
+                noted += 1
+    for user in range(len(spread)):
+        _take_in(notes[taken_in[user] : noted], user_kernel[user], spread[user])
     return changes, lags
 
 
 @inlined
-def _column_dot(user_kernel: Array, user: int, spread: Array, item: int) -> float:
-    """Σᵥ K_users(user, v) × spread(v, item). Four running sums let the scattered loads overlap."""
-    likeness = user_kernel[user]
-    column = np.uint64(item)  # unsigned places spare a check for negatives
-    in_fours = len(likeness) // 4 * 4
-    a = b = c = d = 0.0
-    for start in range(0, in_fours, 4):
-        v = np.uint64(start)
-        a += likeness[v] * spread[v, column]
-        b += likeness[v + np.uint64(1)] * spread[v + np.uint64(1), column]
-        c += likeness[v + np.uint64(2)] * spread[v + np.uint64(2), column]
-        d += likeness[v + np.uint64(3)] * spread[v + np.uint64(3), column]
-    for rest in range(in_fours, len(likeness)):
-        a += likeness[rest] * spread[rest, column]
-    return a + b + c + d
+def _take_in(notes: Array, likeness: Array, spread_row: Array) -> None:
+    for place in range(len(notes)):
+        note = notes[place]
+        spread_row[note.item] += note.change * likeness[note.user]
+
+
+@inlined
+def _add(change: float, likeness: Array, spread_row: Array) -> None:
+    for place in range(len(spread_row)):
+        spread_row[place] += change * likeness[place]
+
+
+@inlined
+def _dot(a: Array, b: Array) -> float:
+    total = 0.0
+    for place in range(len(a)):
+        total += a[place] * b[place]
+    return total

@@ -20,17 +20,20 @@ def epoch_order(examples: int, epochs: int, rng: np.random.Generator | None) -> 
 class Perceptron:
     """Equation 6, F(u, x) = Σ α(u′, x′) K_users(u, u′) K_items(x, x′), cut at thresholds. O(users + items) a step.
 
-    The kernels are (users, users) and (items, items). With `apart` it is PRank: each user has their own thresholds,
-    and only the user kernel's diagonal counts.
+    The kernels are (users, users) and (items, items). Given only the user kernel's diagonal, (users,), it is PRank:
+    users learn apart, each with their own thresholds.
     """
 
-    def __init__(self, user_kernel: Array, item_kernel: Array, levels: int, apart: bool = False) -> None:
+    def __init__(self, user_kernel: Array, item_kernel: Array, levels: int) -> None:
         self.user_kernel = np.ascontiguousarray(user_kernel)
         self.item_kernel = np.ascontiguousarray(item_kernel)
-        self.apart = apart
+        self.apart = user_kernel.ndim == 1
+        self.shape = len(user_kernel), len(item_kernel)
+        # Equation 6 treats both sides alike, and the loop is fastest with the smaller one first.
+        self.swapped = not self.apart and len(user_kernel) > len(item_kernel)
         self.steps = 0
-        self.spread = np.zeros((len(user_kernel), len(item_kernel)))  # α × K_items
-        self.thresholds = np.zeros((len(user_kernel) if apart else 1, levels - 1))
+        self.spread = np.zeros(self.shape[::-1] if self.swapped else self.shape)  # see `learning_loop`
+        self.thresholds = np.zeros((len(user_kernel) if self.apart else 1, levels - 1))
         self.threshold_lags = np.zeros_like(self.thresholds)
         # α is the sum of these changes. Each call of `learn` adds one array to each list.
         self.pairs = [np.zeros((0, 2), dtype=int)]
@@ -44,11 +47,12 @@ class Perceptron:
         if margin is not None and not 0 < margin < np.inf:
             raise ValueError(f"margin must be above 0, or None to learn from mistakes only, not {margin!r}.")
         examples = np.ascontiguousarray(examples, dtype=np.int64)
+        users = self.user_kernel.reshape(len(self.user_kernel), -1)
         changes, lags = take_steps(
-            examples,
+            examples.take([1, 0, 2], axis=1) if self.swapped else examples,
             order,
-            self.user_kernel,
-            self.item_kernel,
+            self.item_kernel if self.swapped else users,
+            users if self.swapped else self.item_kernel,
             None if margin is None else float(margin),
             self.apart,
             self.steps,
@@ -73,7 +77,10 @@ class Perceptron:
         self.thresholds[owners] = earlier.thresholds
         self.threshold_lags[owners] = earlier.threshold_lags
         alpha, _ = self.weights()
-        self.spread = alpha @ self.item_kernel
+        if self.apart:
+            self.spread[:] = alpha @ self.item_kernel
+        else:
+            self.spread[:] = self.item_kernel @ alpha.T if self.swapped else self.user_kernel @ alpha
 
     def weights(self, average: bool = False) -> tuple[sparse.csr_array, Array]:
         """α (users, items) and the thresholds: as they stand, or their means over all T steps.
@@ -85,7 +92,7 @@ class Perceptron:
         if average and self.steps:
             changes -= np.concatenate(self.lags) / self.steps
             thresholds -= self.threshold_lags / self.steps
-        alpha = sparse.csr_array((changes, np.vstack(self.pairs).T), self.spread.shape)
+        alpha = sparse.csr_array((changes, np.vstack(self.pairs).T), self.shape)
         alpha.eliminate_zeros()
         return alpha, thresholds
 
@@ -101,7 +108,7 @@ class Perceptron:
         spread = alpha @ (cross_kernel[:, wanted] if few else cross_kernel)
         column = place if few else item
         if self.apart:
-            scores = self.user_kernel[user, user] * spread[user, column]
+            scores = self.user_kernel[user] * spread[user, column]
             thresholds = _own_thresholds(user, alpha, thresholds)
         else:
             askers, row = np.unique(user, return_inverse=True)

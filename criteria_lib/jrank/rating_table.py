@@ -111,6 +111,10 @@ class RatingTable:
         return nearest(self.values, scores)
 
 
+def rows_by_user(user: Array) -> dict[int, Array]:
+    return pd.Series(user).groupby(user).indices
+
+
 def places_among(chosen: Array, count: int) -> Array:
     """(count + 1,): where each position stands among the `chosen`, or `NEW`. The last entry takes `NEW` to `NEW`."""
     places = np.full(count + 1, NEW)

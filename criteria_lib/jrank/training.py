@@ -11,7 +11,7 @@ from functools import cached_property
 import numpy as np
 
 from ..arrays import Array
-from .kernels import EVERY, Features, KernelSpec, Rows, kernel, kernel_weights
+from .kernels import EVERY, Features, KernelSpec, Rows, kernel, kernel_diagonal, kernel_weights
 from .rating_table import RatingTable, places_among
 
 
@@ -41,6 +41,7 @@ class Side:
         self.features = features
         self.reuse = reuse
         self._singles: dict[str, list[Array]] = {}
+        self._diagonals: dict[str, Array] = {}
         self._last_weights: dict[str, float] = {}
         self._last_sum: list[Array] = []
 
@@ -51,6 +52,13 @@ class Side:
             self._last_sum = self._sum(weights)
             self._last_weights = weights
         return self._last_sum[0], self._last_sum[-1]
+
+    def diagonal(self, spec: KernelSpec) -> Array:
+        """The diagonal of that sum, (learned,), for which no kernel is built."""
+        weights = kernel_weights(spec)
+        for name in weights.keys() - self._diagonals.keys():
+            self._diagonals[name] = kernel_diagonal(name, self.seen, self.features, self._rows(self.members.learned))
+        return np.sum([weight * self._diagonals[name] for name, weight in weights.items()], axis=0)
 
     def _sum(self, weights: dict[str, float]) -> list[Array]:
         (first, first_weight), *others = weights.items()

@@ -1,4 +1,4 @@
-"""The part of the recommender that couples users: biases, and what attributes say of them and of tastes.
+"""What to expect before seeing a user's ratings: biases, and what attributes say of them and of tastes.
 
     baseline(u, x) = mean + prior bias(u) + bias(x) + taste(u) · traits(x)
 
@@ -10,11 +10,11 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 from sklearn.linear_model import RidgeCV
-from sklearn.utils.extmath import randomized_svd
 
 from ..arrays import Array
 from ..jrank.kernels import Features
 from ..jrank.rating_table import RatingTable
+from .directions import main_directions, with_a_new_member
 
 TRAITS = 40  # directions kept of the attributes, which bounds the cost of long texts and many categories
 PENALTIES = np.logspace(-1, 5, 13)  # from next to no shrinkage to next to no effect
@@ -23,7 +23,7 @@ SWEEPS = 8  # users' and items' biases are fitted in turn this often
 PRIOR_SWEEP = 2  # attributes are regressed on once, when the biases have roughly settled
 START_SHARE = 0.2  # of the ratings' variance: a first guess at the biases' variance, which counts as one member
 NOISE_FLOOR = 0.01  # of the ratings' variance, so that biases which fit a tiny table exactly are still shrunk
-POPULARITY_SCALE = 3  # makes ridge shrink log popularity less than any one attribute, as it says more
+POPULARITY_SCALE = 3  # ridge shrinks popularity and audience less than any one attribute, as they say more
 TASTE_RATINGS = 50  # a user with this many ratings counts half in learning which attributes go with which tastes
 WHITENING_FLOOR = 0.1  # of the largest variance, so that whitening does not blow rare traits up
 TINY = 1e-9  # stands in for a variance of zero
@@ -39,6 +39,7 @@ class Baseline:
     item_traits: Array  # (items + 1, traits)
     popularity: Array  # (items + 1,): the centred log of the number of ratings
     residuals: Array  # (ratings,): less the mean and both biases, the user's own included
+    own_bias: sparse.csr_array  # (users, items): what each rating put into its item's bias
 
     def expect(self, user: int | Array, item: Array) -> Array:
         taste = np.einsum("...k,...k->...", self.user_tastes[user], self.item_traits[item])
@@ -58,12 +59,14 @@ class Biases:
         self.counts = np.bincount(member, minlength=len(traits))
         self.prior = np.zeros(len(traits))
         self.bias = np.zeros(len(traits))
+        self.penalty = 1.0  # noise / variance
 
     def refit(self, residuals: Array, noise: float, learn_prior: bool) -> Array:
         """One step of backfitting, with an empirical Bayes update of the variance. Gives the new residuals."""
         partial = residuals + self.bias[self.member]
         means = np.bincount(self.member, partial, len(self.counts)) / np.maximum(self.counts, 1)
-        reliability = self.counts / (self.counts + noise / self.variance)
+        self.penalty = noise / self.variance
+        reliability = self.counts / (self.counts + self.penalty)
         if learn_prior:
             self.prior = _regress(self.traits, means, reliability)
         departure = reliability * (means - self.prior)
@@ -76,8 +79,8 @@ def main_traits(features: Features, members: int) -> Array:
     """The attributes' main directions, by a truncated SVD: (members + 1, traits), with a last row of zeros."""
     if features is None:
         return np.zeros((members + 1, 0))
-    directions, strengths, _ = randomized_svd(features, min(TRAITS, *features.shape), random_state=0)
-    return np.vstack([directions * strengths, np.zeros(len(strengths))])
+    directions, strengths = main_directions(features, TRAITS)
+    return with_a_new_member(directions * strengths)
 
 
 def fit_biases(table: RatingTable, user_traits: Array, item_traits: Array) -> tuple[Biases, Biases, Array]:
@@ -94,14 +97,17 @@ def fit_biases(table: RatingTable, user_traits: Array, item_traits: Array) -> tu
     return users, items, residuals
 
 
-def fit_baseline(table: RatingTable, user_traits: Array, item_traits: Array) -> Baseline:
-    """Fit the biases, then tastes to what they leave. The traits are as from `main_traits`."""
+def fit_baseline(table: RatingTable, user_traits: Array, item_traits: Array, audiences: Array) -> Baseline:
+    """Fit the biases, then tastes to what they leave.
+
+    The traits are as from `main_traits`. `audiences` (items + 1, directions) says who chooses each item.
+    """
     counts = np.bincount(table.item, minlength=len(item_traits))
     rated = counts > 0
     log_counts = np.log(np.maximum(counts, 1))
     popularity = np.where(rated, log_counts - log_counts[table.item].mean(), 0)
-    with_popularity = np.column_stack([item_traits, POPULARITY_SCALE * popularity])
-    users, items, residuals = fit_biases(table, user_traits, with_popularity)
+    following = POPULARITY_SCALE * np.column_stack([popularity, audiences])
+    users, items, residuals = fit_biases(table, user_traits, np.hstack([item_traits, following]))
 
     # The items that go on to be rated are mostly popular ones, so those weigh more in the guess for an unrated item.
     guess = _regress(item_traits, items.bias, np.sqrt(counts))
@@ -114,7 +120,11 @@ def fit_baseline(table: RatingTable, user_traits: Array, item_traits: Array) -> 
     own_tastes = by_pair @ white / np.maximum(users.counts, 1)[:, None]
     tastes = _regress(user_traits, own_tastes, users.counts / (users.counts + TASTE_RATINGS))
     white[-1] = 0
-    return Baseline(table.rating.mean() + users.prior, item_bias, tastes, white, popularity, residuals)
+
+    # Without one of its ratings, an item's bias is lower by that rating's residual / (n − 1 + penalty).
+    own = residuals / (counts[table.item] - 1 + items.penalty)
+    own_bias = sparse.csr_array((own, (table.user, table.item)), by_pair.shape)
+    return Baseline(table.rating.mean() + users.prior, item_bias, tastes, white, popularity, residuals, own_bias)
 
 
 def _whiten(traits: Array, counts: Array) -> Array:

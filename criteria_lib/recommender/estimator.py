@@ -13,28 +13,28 @@ from ..checks import require_count, unknown
 from ..jrank.inputs import as_table, rating_rows
 from ..jrank.levels import level_places
 from ..jrank.rating_model import RatingModel
+from ..jrank.rating_table import rows_by_user
 from ..jrank.training import Training
 from ..ratings.ids import NEW, id_places
-from .item_kernels import FAMILIES
-from .joint_ridge import JointRidge, Rated
-from .kernel_weights import rows_by_user
+from .joint_ridge import FAMILIES, JointRidge, Rated, Solved
 
 NOTHING = Rated(np.zeros(0, dtype=int), np.zeros(0, dtype=int))
 REASONS = 3  # as many as fit in a table's cell
-TIE_DIGITS = 6  # the kernel is in single precision, so later digits are noise
+TIE_DIGITS = 5  # the features are in single precision, so later digits are noise
 
 
 class KernelRecommender(RatingModel):
-    """Kernel ridge on each user's ratings, with learned kernel weights and an ordinal read-out.
+    """Kernel ridge on a user kernel times an item kernel, with learned kernel weights and an ordinal read-out.
 
-        score(u, x) = baseline(u, x) + Σⱼ K(x, j) αⱼ,    α = (K + I)⁻¹ (rating − baseline)
+        score(u, x) = baseline(u, x) + joint(u, x) + Σⱼ K(x, j) αⱼ,    α = (K + I)⁻¹ (rating − baseline − joint)
 
-    The sum runs over the items j that u rated, and K is a weighted sum of item kernels. A score is an expected rating.
-    Users and items with no ratings are scored by their attributes.
+    The sum runs over the items j that u rated, and K is a weighted sum of item kernels. The joint term is what users
+    who chose the same items as u made of x and of items like it. A score is an expected rating. Users and items with no
+    ratings are scored by their attributes.
 
     Args:
-        kernels: Any of "attribute", "correlation", "quadratic", "quality" and "co-rating": a list, or names joined
-            by "+". Without "attribute", attributes are not used at all.
+        kernels: Any of the item kernels "attribute", "correlation", "quadratic", "quality" and "co-rating", and "joint"
+            for the user kernel: a list, or names joined by "+". Without "attribute", attributes are not used at all.
         levels: The possible ratings, lowest first: numbers or words. By default, the numbers that occur.
         user_attributes: A DataFrame indexed by user id.
         item_attributes: The same for items. Items that appear only here can be recommended too.
@@ -53,7 +53,7 @@ class KernelRecommender(RatingModel):
         >>> model.recommend("Cy")["item"].tolist()
         ['Duel', 'Kiss']
         >>> model.explain("Cy", "Duel").columns.tolist()
-        ['item', 'rating', 'points']
+        ['item', 'rating', 'points', 'for_choosing']
         >>> model.with_ratings([("Di", "Duel")], [5]).recommend("Di", n=1)["item"].tolist()
         ['Vows']
         >>> model.predict([("Cy", "Duel")]), model.decision_function([("Cy", "Duel")]).round()
@@ -64,7 +64,7 @@ class KernelRecommender(RatingModel):
 
     def __init__(
         self,
-        kernels: Sequence[str] = tuple(FAMILIES),
+        kernels: Sequence[str] = FAMILIES,
         *,
         levels: Sequence[Any] | None = None,
         user_attributes: pd.DataFrame | None = None,
@@ -111,13 +111,14 @@ class KernelRecommender(RatingModel):
             user's own items whose ratings raise that score most.
         """
         require_count("n", n)
-        place, rated, alpha = self._solve_for(user)
+        solved = self._solve_for(user)
+        rated = solved.rated
         table = self.table_
         unrated = np.setdiff1d(np.arange(len(table.items)), rated.items)
-        scores = self.ridge_.scores(place, unrated, rated, alpha)
+        scores = self.ridge_.scores(solved, unrated)
         best = np.argsort(-scores.round(TIE_DIGITS), kind="stable")[:n]
         because = []
-        for pulls in self.ridge_.pulls(unrated[best], rated, alpha):
+        for pulls in np.add(*self.ridge_.pulls(solved, unrated[best])):
             strongest = np.argsort(-pulls, kind="stable")[:REASONS]
             raising = strongest[pulls[strongest] > 0]
             because.append(table.items[rated.items[raising]].tolist())
@@ -138,12 +139,19 @@ class KernelRecommender(RatingModel):
 
         Returns:
             One row for each of the user's ratings, largest first: its `item`, the `rating`, and the `points` that it
-            adds by its likeness to this item.
+            adds. Of those, `for_choosing` comes from having chosen that item, whatever the rating, and the rest from
+            the rating and the two items' likeness. What the points leave of the score is the two sides' biases, and
+            what their attributes say.
         """
-        _, rated, alpha = self._solve_for(user)
+        solved = self._solve_for(user)
         table = self.table_
-        [pulls] = self.ridge_.pulls(id_places(table.items, [item], "item"), rated, alpha)
-        columns = {"item": table.items[rated.items], "rating": table.levels[rated.levels], "points": pulls}
+        [by_level], [by_choice] = self.ridge_.pulls(solved, id_places(table.items, [item], "item"))
+        columns = {
+            "item": table.items[solved.rated.items],
+            "rating": table.levels[solved.rated.levels],
+            "points": by_level + by_choice,
+            "for_choosing": by_choice.astype(float),
+        }
         return pd.DataFrame(columns).sort_values("points", ascending=False, kind="stable", ignore_index=True)
 
     def _learn(self, training: Training) -> Self:
@@ -159,9 +167,9 @@ class KernelRecommender(RatingModel):
         scores = np.empty(len(item))
         given = np.empty((len(item), len(self.levels_)), dtype=np.int32)
         for asker, rows in rows_by_user(user).items():
-            place, rated, alpha = self._solve(asker)
-            scores[rows] = self.ridge_.scores(place, item[rows], rated, alpha)
-            given[rows] = self._level_counts(rated)
+            solved = self._solve(asker)
+            scores[rows] = self.ridge_.scores(solved, item[rows])
+            given[rows] = self._level_counts(solved.rated)
         return scores, self.ridge_.readout.levels(scores, given)
 
     def _with_places(self, user: Array, item: Array, level: Array) -> Self:
@@ -175,16 +183,13 @@ class KernelRecommender(RatingModel):
             model.n_repeats_ += len(before.items) + len(rows) - len(level_of)
         return model
 
-    def _solve_for(self, user: Hashable) -> tuple[int, Rated, Array]:
+    def _solve_for(self, user: Hashable) -> Solved:
         check_is_fitted(self, "ridge_")
         return self._solve(id_places(self.users_, [user], "user")[0])
 
-    def _solve(self, user: int) -> tuple[int, Rated, Array]:
-        """A user's place in the baseline, their ratings, and their α."""
+    def _solve(self, user: int) -> Solved:
         came_later = user >= len(self.table_.users)
-        place = NEW if came_later else user
-        rated = self.rated_.get(user, NOTHING)
-        return place, rated, self.ridge_.alpha(place, rated)
+        return self.ridge_.solve(NEW if came_later else user, self.rated_.get(user, NOTHING))
 
     def _level_counts(self, rated: Rated) -> Array:
         return np.bincount(rated.levels, minlength=len(self.levels_))

@@ -1,132 +1,129 @@
-"""The recommender's item kernels. Every one is (items, items), in single precision, and is made only when asked for."""
+"""The recommender's item kernels. None is built: each is a weighted dot product of a few features,
 
-from collections.abc import Callable, Collection, Iterator
-from dataclasses import dataclass
-from functools import cached_property
+    K(a, b) = Σₖ varianceₖ φₖ(a) φₖ(b)
+
+and the kernels of one family differ only in those variances.
+"""
+
+from collections.abc import Collection
 
 import numpy as np
+from scipy import sparse
+from scipy.linalg import block_diag
+from sklearn.preprocessing import normalize
 
 from ..arrays import Array
-from ..jrank.kernels import unit_gram
 from ..jrank.rating_table import RatingTable
-from .baseline import Baseline
+from ..ratings.ids import NEW
+from .baseline import Baseline, fit_baseline
+from .choices import Choices
+from .directions import ItemPlaces, entries, with_a_new_member
 
+RATING_FAMILIES = ("quality", "correlation", "quadratic", "co-rating")
+CONSTANT = "constant"  # the kernel of ones, which gives each user their own bias
 SPREAD_RATINGS = 10  # a rater's spread is pulled toward everyone's as if by this many ratings
-RARE_ITEMS = 3  # mean items' worth added to each item's sum of squares: a few raters make a weak correlation
+HEAVY_RATERS = 0.2  # a z-score would have 0.5 here; a lower power lets a heavy rater count for less
+RARE_RATINGS = 200  # added to each item's sum of squares: a few raters make a weak correlation
 BLEND_PENALTY = 30  # an unrated item follows its attributes only where many ratings back them
 TINY = 1e-12  # stands in for a sum of squares of zero
 
-Kernels = Iterator[tuple[str, Array]]
+Spectra = dict[str, Array | float]  # for each kernel on some features, their variances
 
 
-@dataclass(frozen=True, eq=False)
-class Evidence:
-    """What the kernels are made from."""
+class ItemKernels:
+    """The kernels of these `families`, and the baseline, from every rating of `table`.
 
-    table: RatingTable
-    baseline: Baseline
-
-    @cached_property
-    def user_counts(self) -> Array:
-        return np.bincount(self.table.user, minlength=len(self.table.users))
-
-    @cached_property
-    def correlation(self) -> Array:
-        """ZZᵀ, where Z (items, users) has the residuals in each rater's own units, and 0 for gaps."""
-        table = self.table
-        residuals = self.baseline.residuals
-        squares = np.bincount(table.user, residuals**2, len(table.users)) + SPREAD_RATINGS * residuals.var() + TINY
-        # A z-score would have the square root here. The fourth root lets a heavy rater count for less.
-        rater_scale = (self.user_counts + SPREAD_RATINGS) ** 0.25 / np.sqrt(squares)
-        z = np.zeros((len(table.items), len(table.users)), dtype=np.float32)
-        z[table.item, table.user] = residuals * rater_scale[table.user]
-        item_squares = np.einsum("ij,ij->i", z, z)
-        z /= np.sqrt(item_squares + RARE_ITEMS * item_squares.mean() + TINY)[:, None]
-        return z @ z.T
-
-
-def quality(evidence: Evidence) -> Kernels:
-    """K(a, b) = fₐ f_b, where f is an item's bias, and then its popularity, centred over the ratings."""
-    baseline = evidence.baseline
-    for name, feature in ("quality", baseline.item_bias), ("popularity", baseline.popularity):
-        centred = (feature[:-1] - feature[evidence.table.item].mean()).astype(np.float32)
-        yield name, np.outer(centred, centred)
-
-
-def correlation(evidence: Evidence) -> Kernels:
-    """C: items are alike if the same people rate both above what was expected, or both below."""
-    yield "correlation", evidence.correlation
-
-
-def quadratic(evidence: Evidence) -> Kernels:
-    """C² and C⁴, without C's diagonal: items are alike if they correlate with the same other items."""
-    gram = evidence.correlation.copy()
-    np.fill_diagonal(gram, 0)
-    gram = gram @ gram.T
-    yield "quadratic", gram
-    yield "quadratic, squared again", gram @ gram.T
-
-
-def co_rating(evidence: Evidence) -> Kernels:
-    """Items are alike if the same people chose to rate them, whatever they thought.
-
-    The feature of item x for user u is (1 if rated, else 0, less nₓnᵤ / n) / √(nᵤ + 1): the choice, beyond what the
-    item's popularity and the user's activity would lead one to expect.
+    `features` is (items + 1, features), with the constant first and a last row for a new item. `variances` is
+    (kernels, features), in the order of `names`, and gives each kernel a diagonal of 1 on average over the ratings.
     """
-    table = evidence.table
-    item_counts = np.bincount(table.item, minlength=len(table.items))
-    surprise = -np.outer(item_counts, evidence.user_counts / len(table.user)).astype(np.float32)
-    surprise[table.item, table.user] += 1
-    gram = unit_gram(surprise / np.sqrt(evidence.user_counts + 1, dtype=np.float32))
-    yield "co-rating", gram
-    yield "co-rating, near", gram * gram
-    np.fill_diagonal(gram, 0)
-    yield "co-rating, quadratic", unit_gram(gram)
+
+    def __init__(self, table: RatingTable, families: Collection[str], traits: tuple[Array, Array]) -> None:
+        self.table = table
+        self.choices = Choices(table)
+        audiences = self.choices.audiences(self.choices.places)
+        if "co-rating" not in families:
+            audiences = audiences[:, :0]
+        self.baseline = fit_baseline(table, *traits, audiences)
+        self.tastes = ItemPlaces(z_scores(table, self.baseline))
+        strengths = self.tastes.strengths
+
+        # With Z ≈ USVᵀ and the features ZᵀU = VS, the correlation ZᵀZ and its powers differ by powers of S.
+        spectra: Spectra = {}
+        if "correlation" in families:
+            spectra["correlation"] = 1
+        if "quadratic" in families:
+            spectra["quadratic"] = strengths**2
+            spectra["quadratic, squared again"] = strengths**6
+        blocks: dict[str, tuple[Array, Spectra]] = {CONSTANT: (np.ones((len(table.items) + 1, 1)), {CONSTANT: 1})}
+        if spectra:
+            blocks["tastes"] = self.tastes.places.copy(), spectra
+        if "co-rating" in families:
+            blocks["audiences"] = audiences, {"co-rating": 1, "co-rating, quadratic": self.choices.strengths**2}
+        if "quality" in families:
+            blocks["quality"] = self._centred(self.baseline.item_bias), {"quality": 1}
+            blocks["popularity"] = self._centred(self.baseline.popularity), {"popularity": 1}
+        counts = np.bincount(table.item, minlength=len(table.items) + 1)
+        _, item_traits = traits
+        if item_traits.size:
+            for features, _ in blocks.values():
+                lend_to_unrated(features, item_traits, counts)
+            blocks["traits"] = normalize(item_traits), {"attribute": 1}
+
+        self.features = np.hstack([features for features, _ in blocks.values()]).astype(np.float32)
+        self.names = [name for _, spectra in blocks.values() for name in spectra]
+        self.variances = block_diag(*(_variances(*block, counts) for block in blocks.values()))
+        ends = np.cumsum([features.shape[1] for features, _ in blocks.values()])
+        self._columns = {name: slice(start, end) for name, start, end in zip(blocks, [0, *ends], ends, strict=False)}
+
+    def without_own_ratings(self, user: int, items: Array) -> Array:
+        """The features (ratings, features) of a user's `items`, less what that user's own ratings put into them.
+
+        With that left in, the ratings would seem to explain themselves, and teach too little about other items.
+        """
+        features = self.features[items]
+        if user == NEW:
+            return features
+        if columns := self._columns.get("tastes"):
+            features[:, columns] -= self.tastes.own_part(user, items)
+        if columns := self._columns.get("audiences"):
+            others = self.choices.places[items] - self.choices.own_part(user, items)
+            features[:, columns] = self.choices.audiences(others)
+        if columns := self._columns.get("quality"):
+            features[:, columns] -= entries(self.baseline.own_bias, user, items)[:, None]
+        return features
+
+    def _centred(self, feature: Array) -> Array:
+        return with_a_new_member(feature[:-1, None] - feature[self.table.item].mean())
 
 
-def attribute(evidence: Evidence) -> Kernels:
-    """The cosine between two items' attributes, if there are any."""
-    features = evidence.table.item_attributes.features
-    if features is not None:
-        yield "attribute", unit_gram(features.astype(np.float32))
+def z_scores(table: RatingTable, baseline: Baseline) -> sparse.csr_array:
+    """Z (users, items): the residuals in each rater's units, then each item's. ZᵀZ is the items' correlation."""
+    residuals = baseline.residuals
+    counts = np.bincount(table.user, minlength=len(table.users))
+    squares = np.bincount(table.user, residuals**2, len(counts)) + SPREAD_RATINGS * residuals.var() + TINY
+    z = residuals * ((counts + SPREAD_RATINGS) ** HEAVY_RATERS / np.sqrt(squares))[table.user]
+    item_squares = np.bincount(table.item, z**2, len(table.items))
+    z /= np.sqrt(item_squares + RARE_RATINGS * np.mean(z**2) + TINY)[table.item]
+    return sparse.csr_array((z.astype(np.float32), (table.user, table.item)), (len(counts), len(table.items)))
 
 
-@dataclass(frozen=True)
-class Family:
-    make: Callable[[Evidence], Kernels]
-    needs_ratings: bool = True  # and so says nothing of an item that has none
+def lend_to_unrated(features: Array, traits: Array, counts: Array) -> None:
+    """Give each unrated item the `features` that its attributes suggest, in place.
 
-
-FAMILIES = {
-    "quality": Family(quality),
-    "correlation": Family(correlation),
-    "quadratic": Family(quadratic),
-    "co-rating": Family(co_rating),
-    "attribute": Family(attribute, needs_ratings=False),
-}
-
-
-def item_kernels(evidence: Evidence, families: Collection[str]) -> Kernels:
-    """The kernels of these families, one at a time, each scaled so that its diagonal averages 1 over the ratings."""
-    for family in FAMILIES:
-        if family in families:
-            for name, gram in FAMILIES[family].make(evidence):
-                mean_diagonal = gram.diagonal()[evidence.table.item].mean()
-                yield name, (gram / max(mean_diagonal, TINY)).astype(np.float32, copy=False)
-
-
-def lend_to_unrated(item_kernel: Array, traits: Array, counts: Array) -> None:
-    """Make each unrated item the blend of rated ones that its attributes suggest, in place.
-
-    With T the centred `traits` (items + 1, traits) and W the roots of the `counts` of ratings, an item with the traits
-    t is the blend  tᵀ(TᵀWT + λI)⁻¹TᵀW + the weighted mean  of the others' features. So the kernel stays a kernel.
+    They come from a ridge regression on the `traits` (items + 1, traits), weighted by the roots of the `counts`.
     """
     weights = np.sqrt(counts)
     unrated = np.flatnonzero(counts[:-1] == 0)
     centred = traits - weights @ traits / weights.sum()
     system = (centred.T * weights) @ centred + BLEND_PENALTY * np.eye(traits.shape[1])
-    blend_of_trait = np.linalg.solve(system, centred.T * weights)
-    blends = np.vstack([blend_of_trait, weights / weights.sum()]).astype(np.float32)  # (traits + 1, items + 1)
-    shares = np.column_stack([centred[unrated], np.ones(len(unrated))]).astype(np.float32)
-    item_kernel[unrated] = shares @ (blends @ item_kernel)
-    item_kernel[:, unrated] = (item_kernel @ blends.T) @ shares.T
+    slopes = np.linalg.solve(system, (centred.T * weights) @ features)
+    features[unrated] = weights @ features / weights.sum() + centred[unrated] @ slopes
+
+
+def _variances(features: Array, spectra: Spectra, counts: Array) -> Array:
+    mean_squares = counts @ features**2 / counts.sum()
+    variances = np.zeros((len(spectra), features.shape[1]))
+    for row, spectrum in zip(variances, spectra.values(), strict=True):
+        row[:] = spectrum
+        row /= max(row @ mean_squares, TINY)
+    return variances

@@ -1,4 +1,4 @@
-"""How much each item kernel counts, by leave-one-out error on users who were held out while the kernels were built.
+"""How much each kernel counts, by leave-one-out error on users who were held out while the kernels were built.
 
 A kernel made from a user's own ratings would seem to predict those ratings far too well.
 """
@@ -7,17 +7,17 @@ from collections.abc import Collection
 from dataclasses import dataclass
 
 import numpy as np
-import pandas as pd
 from scipy.optimize import nnls
 
 from ..arrays import Array
-from ..jrank.rating_table import RatingTable
-from .baseline import fit_baseline
-from .item_kernels import Evidence, item_kernels
+from ..jrank.rating_table import RatingTable, rows_by_user
+from .item_kernels import CONSTANT, ItemKernels
+from .joint_term import JointTerm, profile
+from .own_ridge import OwnRidge
 
 FOLDS = 6  # the kernels then have five sixths of the users, and so nearly their final quality
 ENOUGH_RATINGS = 7000  # for ten weights; further folds are held out only until this many have been seen
-RATINGS_A_USER = 80  # bounds a cost that is cubic in each user's ratings
+MOST_USERS = 400  # of a fold; more would change nothing
 STEPS = 4
 STEP_SIZE = 0.8  # a full Gauss-Newton step tends to overshoot
 DOUBT = 10  # ratings' worth of pull toward 0, which matters where the ratings say little
@@ -25,60 +25,58 @@ LEAST_VARIANCE = 1e-4  # keeps that pull alive if the baseline fits exactly
 # Small against the penalty of 1, so that the first step starts near the baseline alone.
 START_CONSTANT = 0.1
 START_KERNEL = 0.05
-CONSTANT = "constant"  # the kernel of ones, which gives each user their own bias
+JOINT_FOLDS = 2  # one weight needs fewer ratings than ten
+JOINT_WEIGHTS = np.r_[0, np.geomspace(0.01, 0.64, 13)]
 
 
 @dataclass(frozen=True)
 class HeldOutUser:
-    kernels: Array  # (kernels, ratings, ratings): among the user's items, built without the user
+    features: Array  # (ratings, features): of the user's items, made without the user
+    variances: Array  # (kernels, features)
     residuals: Array  # (ratings,): from a baseline fitted without the user
     rows: Array  # (ratings,): in the table
 
+    def ridge(self, weights: Array) -> OwnRidge:
+        return OwnRidge(self.features * feature_scales(weights, self.variances))
 
-def rows_by_user(user: Array) -> dict[int, Array]:
-    return pd.Series(user).groupby(user).indices
+
+@dataclass(frozen=True)
+class Fold:
+    kernels: ItemKernels  # from everyone else
+    users: list[HeldOutUser]
+
+
+def feature_scales(weights: Array, variances: Array) -> Array:
+    """(features,): with the features scaled by these, their dot product is the weighted sum of the kernels."""
+    return np.sqrt(weights @ variances).astype(np.float32)
 
 
 def hold_out_users(
     table: RatingTable, families: Collection[str], traits: tuple[Array, Array], rng: np.random.Generator
-) -> tuple[list[str], list[HeldOutUser]]:
-    """The kernels' names, and some users with the kernels in that order. `traits` are the users' and the items'."""
-    fold = (rng.permutation(len(table.users)) % FOLDS)[table.user]
-    held: list[HeldOutUser] = []
-    for number in np.unique(fold):
-        outside = fold != number
-        others = table.keeping(outside) if outside.any() else table
-        baseline = fit_baseline(others, *traits)
-        shuffled = rng.permutation(np.flatnonzero(~outside))
-        samples = [shuffled[own][:RATINGS_A_USER] for own in rows_by_user(table.user[shuffled]).values()]
-        flat_places = [table.item[rows, None] * len(table.items) + table.item[rows] for rows in samples]
-
-        blocks = {CONSTANT: [np.ones(places.shape) for places in flat_places]}
-        for name, gram in item_kernels(Evidence(others, baseline), families):
-            blocks[name] = [gram.take(places) for places in flat_places]
-        for rows, *own_blocks in zip(samples, *blocks.values(), strict=True):
-            residuals = table.rating[rows] - baseline.expect(table.user[rows], table.item[rows])
-            held.append(HeldOutUser(np.array(own_blocks), residuals, rows))
-        if sum(len(user.rows) for user in held) >= ENOUGH_RATINGS:
+) -> list[Fold]:
+    """As many folds as it takes to hold out `ENOUGH_RATINGS`. `traits` are the users' and the items'."""
+    rows_of = list(rows_by_user(table.user).values())
+    shuffled = rng.permutation(len(rows_of))
+    folds: list[Fold] = []
+    for members in np.array_split(shuffled, min(FOLDS, len(shuffled))):
+        held = [rows_of[member] for member in members[:MOST_USERS]]
+        outside = np.ones(len(table.user), dtype=bool)
+        outside[np.concatenate(held)] = False
+        kernels = ItemKernels(table.keeping(outside) if outside.any() else table, families, traits)
+        users = []
+        for rows in held:
+            residuals = table.rating[rows] - kernels.baseline.expect(table.user[rows], table.item[rows])
+            users.append(HeldOutUser(kernels.features[table.item[rows]], kernels.variances, residuals, rows))
+        folds.append(Fold(kernels, users))
+        if sum(len(user.rows) for fold in folds for user in fold.users) >= ENOUGH_RATINGS:
             break
-    return list(blocks), held
-
-
-def leave_one_out(user: HeldOutUser, weights: Array) -> tuple[Array, Array]:
-    """The miss (ratings,) on each of a user's ratings when it is predicted from their others, and A.
-
-    A = (I + Σₖ weightₖ Kₖ)⁻¹,    missᵢ = (Ar)ᵢ / Aᵢᵢ    (Rasmussen and Williams 2006, Equation 5.12)
-    """
-    size = len(user.residuals)
-    kernel = (weights @ user.kernels.reshape(len(weights), -1)).reshape(size, size)
-    inverse = np.linalg.inv(np.eye(size) + kernel)
-    return inverse @ user.residuals / inverse.diagonal(), inverse
+    return folds
 
 
 def learn_weights(names: list[str], users: list[HeldOutUser], variance: float) -> Array:
     """Weights (kernels,), none negative, that minimise Σ miss² + `DOUBT` × variance × ‖weights‖², by Gauss-Newton.
 
-    ∂missᵢ / ∂weightₖ = (missᵢ (AKₖA)ᵢᵢ − (AKₖAr)ᵢ) / Aᵢᵢ
+    With A = (I + Σₖ weightₖ Kₖ)⁻¹,    ∂missᵢ / ∂weightₖ = (missᵢ (AKₖA)ᵢᵢ − (AKₖAr)ᵢ) / Aᵢᵢ
     """
     weights = np.array([START_CONSTANT if name == CONSTANT else START_KERNEL for name in names])
     doubt = DOUBT * max(variance, LEAST_VARIANCE) * np.eye(len(names))
@@ -86,10 +84,12 @@ def learn_weights(names: list[str], users: list[HeldOutUser], variance: float) -
         gradient = doubt @ weights
         hessian = doubt.copy()
         for user in users:
-            miss, inverse = leave_one_out(user, weights)
-            ak = inverse @ user.kernels
-            aka_diagonal = np.einsum("kij,ij->ki", ak, inverse)
-            jacobian = (miss * aka_diagonal - ak @ (inverse @ user.residuals)) / inverse.diagonal()
+            ridge = user.ridge(weights)
+            miss = ridge.misses(user.residuals)
+            solved = ridge.solve(user.features)  # AΦ
+            aka_diagonal = user.variances @ (solved**2).T
+            aka_r = (user.variances * (user.residuals @ solved)) @ solved.T
+            jacobian = (miss * aka_diagonal - aka_r) / ridge.diagonal()
             gradient += jacobian @ miss
             hessian += jacobian @ jacobian.T
         aim = weights - STEP_SIZE * np.linalg.solve(hessian, gradient)
@@ -97,3 +97,16 @@ def learn_weights(names: list[str], users: list[HeldOutUser], variance: float) -
         root = np.linalg.cholesky(hessian).T
         weights, _ = nnls(root, root @ aim)
     return weights
+
+
+def learn_joint_weight(table: RatingTable, folds: list[Fold], weights: Array) -> float:
+    """The one of `JOINT_WEIGHTS` under which the held-out users' misses are least."""
+    squares = np.zeros(len(JOINT_WEIGHTS))
+    for fold in folds[:JOINT_FOLDS]:
+        term = JointTerm(fold.kernels, feature_scales(weights, fold.kernels.variances))
+        appeals = np.array([term.appeal(weight) for weight in JOINT_WEIGHTS])
+        for user in fold.users:
+            items = table.item[user.rows]
+            joint = appeals[:, items] @ profile(fold.kernels, items)
+            squares += (user.ridge(weights).misses(user.residuals - joint) ** 2).sum(axis=1)
+    return JOINT_WEIGHTS[squares.argmin()]

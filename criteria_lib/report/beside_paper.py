@@ -4,6 +4,7 @@ import pandas as pd
 
 from ..checks import unknown
 from ..data.datasets import published
+from ..data.download import MOVIELENS
 from ..experiments.part2.labels import KERNELS, SIZES, checked_trials
 from ..experiments.part2.split import TABLE_3_ITEMS, TRAINING_ITEMS, TRAINING_USERS
 from ..experiments.part2.summary import summarize_rankers
@@ -20,7 +21,6 @@ PART_1 = {
 }
 PART_1_ROWS = {1: ["first", "second"], 2: ["method"], 3: ["user"]}
 PART_1_MAKERS = {1: "cell_counts", 2: "summarize, on trials for everyone", 3: "summarize, on trials per user"}
-PART_2_DATASET = "ml-100k"
 VARIED_KERNELS = {1: "user_kernels", 2: "item_kernels"}
 ABOUT = ["dataset", "source"]
 
@@ -69,10 +69,10 @@ def beside_paper(ours: pd.DataFrame, number: int, columns: list[str] | None = No
 def rankers_beside_paper(trials: pd.DataFrame, number: int, measure: str | None = None) -> pd.DataFrame:
     """One of Part II's tables, with the published figure after each of ours. The paper's are from EachMovie.
 
-    Only results on the whole of MovieLens, with the paper's sizes and settings, get the paper's figures.
+    Only results on a whole MovieLens set, with the paper's sizes and settings, get the paper's figures.
 
     Args:
-        trials: That table's trials, from `ablations`.
+        trials: That table's trials, from `ablations` or `at_paper_size`.
         number: The table's number in the paper: 1, 2 or 3.
         measure: "mae", "zero_one" or "rank_utility". By default, all three.
 
@@ -96,7 +96,7 @@ def rankers_beside_paper(trials: pd.DataFrame, number: int, measure: str | None 
         ours = _learners_side_by_side(summary, VARIED_KERNELS[number], measures)
     else:
         ours = summary[[column for name in measures for column in (name, f"{name} ±")]]
-    if _dataset(trials) == PART_2_DATASET and _follow_the_paper(trials, number):
+    if _dataset(trials) in MOVIELENS and _follow_the_paper(trials, number):
         ours = _interleave(ours, paper.fillna("").set_index(ours.index.names), "paper, EachMovie")
     return with_source(ours, source_of(trials))
 

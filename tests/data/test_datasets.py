@@ -79,9 +79,27 @@ def test_absent_data(monkeypatch, tmp_path):
         cl.load_dataset("yow", or_simulated=True)
 
 
+def test_movielens_1m_is_read_the_same_in_any_order_of_rows(tmp_path, monkeypatch):
+    monkeypatch.setenv("CRITERIA_DATA", str(tmp_path))
+    (folder := tmp_path / "ml-1m").mkdir()
+    (folder / "users.dat").write_text("1::F::25::3::01234-5678\n2::M::18::0::99999\n")
+    lines = ["2::70::1::978300001\n", "1::900::2::978300002\n", "1::70::5::978300003\n"]
+    for order in lines, lines[::-1]:
+        (folder / "ratings.dat").write_text("".join(order))
+        films = cl.load_dataset("ml-1m")
+        assert films.frame[["user", "item", "overall"]].values.tolist() == [[1, 70, 5], [1, 900, 2], [2, 70, 1]]
+    assert films.user_attributes.loc[1].tolist() == ["F", "25", "3", "01"]
+
+
 @pytest.mark.parametrize(
     ("name", "rows", "users"),
-    [("yow", 9191, 24), ("opentable", 6366, 1309), ("itm", 5228, 454), ("ml-100k", 100_000, 943)],
+    [
+        ("yow", 9191, 24),
+        ("opentable", 6366, 1309),
+        ("itm", 5228, 454),
+        ("ml-100k", 100_000, 943),
+        ("ml-1m", 1_000_209, 6040),
+    ],
 )
 def test_real_shapes(real, name, rows, users):
     assert (len(real(name).frame), len(real(name).users)) == (rows, users)

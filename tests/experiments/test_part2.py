@@ -113,12 +113,62 @@ def test_the_result_does_not_depend_on_jobs(films):
     ]
 
 
-def test_claims_follow_the_paired_differences(films):
-    results = cl.ablations(films, 4)
-    table, noise = results["table 3"], np.random.default_rng(0).normal(size=16) * 1e-3
+@pytest.fixture(scope="module")
+def ablated(films):
+    return cl.ablations(films, 4)
+
+
+def test_claims_follow_the_paired_differences(ablated):
+    results = ablated
+    table, noise = results["table 3"], np.random.default_rng(0).normal(size=20) * 1e-3
     for gap, verdict in (0.1, "holds"), (-0.1, "does not hold"), (0, "unclear"):
         planted = table.assign(mae=table["trial"] + noise + gap * (table["method"] == "Pearson"))
         assert cl.check_claims(results | {"table 3": planted}).loc["JRank beats Pearson", "mae"] == verdict
+
+
+@pytest.mark.parametrize(
+    ("claim", "experiment", "favoured"),
+    [
+        ("JRank beats Pearson, shared means", "table 3", "method == 'JRank' or method == 'Pearson'"),
+        ("after three epochs JRank beats Pearson", "figure 1", "method == 'JRank' and size == 3"),
+        (
+            "the best user kernel is identity with correlation, quadratic or both",
+            "table 1",
+            "user_kernels == 'identity+quadratic'",
+        ),
+        (
+            "the best item kernel has correlation and quadratic",
+            "table 2",
+            "item_kernels == 'attribute+correlation+quadratic'",
+        ),
+        ("attributes lessen the loss from few input users", "figure 2", f"user_kernels == '{ALL}' and size < 20"),
+    ],
+)
+def test_each_claim_is_about_its_own_rows(ablated, claim, experiment, favoured):
+    table = ablated[experiment]
+    is_favoured = table.index.isin(table.query(favoured).index)
+    for gain, verdict in (0.1, "holds"), (-0.1, "does not hold"):
+        planted = table.assign(mae=table["trial"] - gain * is_favoured)
+        if "best" in claim and gain < 0:  # the claim names several sums, so one that it does not name must win
+            planted["mae"] -= 0.1 * (table[["user_kernels", "item_kernels"]] == "attribute").any(axis=1)
+        assert cl.check_claims(ablated | {experiment: planted}).loc[claim, "mae"] == verdict
+
+
+def test_claims_on_models_that_were_not_run_are_left_out(ablated):
+    one_form = {name: table[table["method"] != "Pearson, shared means"] for name, table in ablated.items()}
+    whole = cl.check_claims(ablated)
+    pd.testing.assert_frame_equal(cl.check_claims(one_form), whole[~whole.index.str.contains("shared means")])
+
+
+def test_the_papers_sizes_are_drawn_or_refused(films):
+    results = cl.at_paper_size(stand_in("ml-1m"), 1)
+    sizes = ["training_users", "input_users", "training_items", "test_items"]
+    assert results["table 3"][sizes].drop_duplicates().values.tolist() == [[100, 5000, 1000, 613]]
+    assert results["figure 2"][sizes].max().tolist() == [100, 5000, 800, 813]
+    claims = ["JRank beats Pearson", "JRank beats Pearson, shared means", "more input users help"]
+    assert cl.check_claims(results).index.tolist() == claims
+    with pytest.raises(ValueError, match="need 5,100 users"):
+        cl.at_paper_size(films, 1)
 
 
 def test_bad_arguments(films):
@@ -149,8 +199,8 @@ def test_improvements_are_the_named_models_on_the_same_splits(films):
         alone = cl.compare_rankers(films, 3, rankers=[ranker], training_items=size)
         assert by_step[name] == pytest.approx(alone[MEASURES].to_numpy())
     # The read-out changes levels and leaves scores alone. The co-rating kernels change scores.
-    assert (by_step["+ read-out"][:, 2] == by_step["+ co-rating kernels"][:, 2]).all()
-    assert (by_step["+ read-out"][:, 0] != by_step["+ co-rating kernels"][:, 0]).any()
+    assert (by_step["+ read-out"][:, 2] == by_step["+ user kernel"][:, 2]).all()
+    assert (by_step["+ read-out"][:, 0] != by_step["+ user kernel"][:, 0]).any()
     assert (by_step["+ ridge"][:, 2] != by_step["+ co-rating kernels"][:, 2]).any()
 
 

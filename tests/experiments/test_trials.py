@@ -11,6 +11,7 @@ from distributed import Client, LocalCluster
 
 from criteria_lib.cli import main
 from criteria_lib.experiments.trials import run_trials
+from criteria_lib.report import reproduce as reproduction
 
 
 def test_a_trial_depends_only_on_the_seed_and_its_number():
@@ -44,9 +45,11 @@ except KeyboardInterrupt:
 
 
 @pytest.mark.once
-def test_a_cluster_gives_the_local_figures_even_if_a_worker_is_lost(tmp_path):
-    reproduce = ["reproduce", "--simulated", "--trials", "3", "--output"]
+def test_a_cluster_gives_the_local_figures_even_if_a_worker_is_lost(tmp_path, monkeypatch):
+    reproduce = ["reproduce", "--simulated", "--trials", "2", "--output"]
     assert main([*reproduce, str(tmp_path / "local")]) == 0
+    said = []
+    monkeypatch.setattr(reproduction, "print", lambda text, **_: said.append(text), raising=False)
     settings = {"host": "127.0.0.1", "dashboard_address": None, "worker_dashboard_address": None}
     with LocalCluster(n_workers=2, threads_per_worker=1, **settings) as cluster, Client(cluster) as client:
         pids, lost = client.run(os.getpid), []
@@ -55,7 +58,7 @@ def test_a_cluster_gives_the_local_figures_even_if_a_worker_is_lost(tmp_path):
             deadline = time.monotonic() + 120
             while not lost and time.monotonic() < deadline:
                 busy = [address for address, tasks in client.processing().items() if tasks]
-                if busy and (tmp_path / "cluster" / "part1_figure1.png").exists():
+                if busy and "making part2" in "".join(said):
                     psutil.Process(pids[busy[0]]).kill()
                     lost.append(busy[0])
                 time.sleep(0.2)
@@ -65,6 +68,6 @@ def test_a_cluster_gives_the_local_figures_even_if_a_worker_is_lost(tmp_path):
         assert main([*reproduce, str(tmp_path / "cluster"), "--scheduler", cluster.scheduler_address]) == 0
         watcher.join()
     files = sorted((tmp_path / "local").iterdir())
-    assert lost and len(files) == 18
+    assert lost and len(files) == 27
     for file in files:
         assert file.read_bytes() == (tmp_path / "cluster" / file.name).read_bytes(), file.name

@@ -102,18 +102,17 @@ def test_partial_fit_in_pieces_is_one_pass_even_as_new_ids_arrive(kind, films):
     assert pieces.decision_function(X) == pytest.approx(whole.fit(X, y).decision_function(X))
 
 
-def test_pearson_is_resnicks_rule(films):
+@pytest.mark.parametrize("form", ["all", "shared"])
+def test_pearson_is_resnicks_rule(films, form):
     table = films.frame.pivot(index="user", columns="item", values="overall")
     user = table.count(axis=1).idxmax()
-    unseen, means = table.columns[table.loc[user].isna()], table.mean(axis=1)
+    seen = table.loc[user].notna()
+    means = table.mean(axis=1) if form == "all" else table.loc[:, seen].mean(axis=1)
     weights = table.T.corr()[user].fillna(0)
-    votes = table[unseen].sub(means, axis=0)
-    expected = means[user] + (votes.mul(weights, axis=0).sum() / votes.notna().mul(weights.abs(), axis=0).sum()).fillna(
-        0
-    )
-    assert cl.Pearson().fit(*rows(films)).decision_function([(user, item) for item in unseen]) == pytest.approx(
-        expected
-    )
+    votes = table.loc[:, ~seen].sub(means, axis=0)
+    pull = votes.mul(weights, axis=0).sum() / votes.notna().mul(weights.abs(), axis=0).sum()
+    scores = cl.Pearson(means=form).fit(*rows(films)).decision_function([(user, item) for item in votes])
+    assert scores == pytest.approx(means[user] + pull.fillna(0))
 
 
 @every_model

@@ -4,7 +4,7 @@ import pytest
 
 import criteria_lib as cl
 from criteria_lib.jrank.attributes import attribute_features
-from criteria_lib.jrank.kernels import KERNELS, kernel, pairwise_correlation
+from criteria_lib.jrank.kernels import KERNELS, kernel, kernel_diagonal, pairwise_correlation
 from criteria_lib.jrank.perceptron import Perceptron, epoch_order
 
 
@@ -74,7 +74,7 @@ def test_two_levels_make_the_binary_perceptron(seed):
 @pytest.mark.parametrize("seed", range(5))
 def test_prank_is_one_learner_a_user(seed):
     examples, order, users, items, levels, _ = random_case(seed)
-    learner = Perceptron(users, items, levels, apart=True).learn(examples, order)
+    learner = Perceptron(users.diagonal(), items, levels).learn(examples, order)
     for user in np.unique(examples[:, 0]):
         own = order[examples[order, 0] == user]
         *_, (alpha, thresholds) = as_printed(
@@ -103,6 +103,7 @@ def test_kernels_are_semi_definite_and_follow_their_equations(seed):
     features = attribute_features(pd.DataFrame({"kind": rng.choice(["a", "b", None], 12), "size": rng.normal(size=12)}))
     for name in KERNELS:
         gram = kernel(name, seen, features)
+        assert kernel_diagonal(name, seen, features, slice(9)) == pytest.approx(gram.diagonal()[:9])
         assert np.linalg.eigvalsh(gram).min() > -1e-9 and kernel(name, seen, features, slice(5)) == pytest.approx(
             gram[:5, :5]
         )

@@ -7,8 +7,11 @@ from scipy.optimize import minimize
 import criteria_lib as cl
 from criteria_lib.data.stand_ins import stand_in
 from criteria_lib.jrank.rating_table import RatingTable
+from criteria_lib.recommender import joint_term
 from criteria_lib.recommender.baseline import NOISE_FLOOR, fit_biases
-from criteria_lib.recommender.kernel_weights import HeldOutUser, learn_weights, leave_one_out
+from criteria_lib.recommender.directions import ItemPlaces
+from criteria_lib.recommender.kernel_weights import HeldOutUser, learn_weights
+from criteria_lib.recommender.own_ridge import OwnRidge
 from criteria_lib.recommender.readout import Readout
 
 
@@ -26,32 +29,105 @@ def model(world):
     )
 
 
-def test_scores_are_ridge_on_the_explicit_joint_kernel(model):
-    ridge, table = model.ridge_, model.table_
-    own = table.user < 5
-    user, item = table.user[own], table.item[own]
-    items = ridge.item_kernel[-300:, -300:].astype(float) + ridge.weights["constant"]
-    joint = np.equal.outer(user, user) * (ridge.item_kernel[np.ix_(item, item)] + ridge.weights["constant"])
-    alpha = np.linalg.solve(
-        joint + np.eye(len(joint)), table.values[table.level[own]] - ridge.baseline.expect(user, item)
-    )
-    cross = (user == 2) * (ridge.item_kernel[:40, item] + ridge.weights["constant"])
-    expected = ridge.baseline.expect(2, np.arange(40)) + cross @ alpha
-    assert model.decision_function([(3, item) for item in table.items[:40]]) == pytest.approx(expected, abs=1e-6)
-    assert np.linalg.eigvalsh(items).min() > -1e-4
+def sparse_table(seed, users=30, items=25, share=0.4):
+    rng = np.random.default_rng(seed)
+    user, item = np.nonzero(rng.random((users, items)) < share)
+    liking = rng.normal(size=(users, 2)) @ rng.normal(size=(2, items))
+    stars = np.round(3 + liking[user, item] + 0.5 * rng.normal(size=len(user))).clip(1, 5)
+    return pd.DataFrame({"user": user, "item": item, "overall": stars})
 
 
-def test_tuning_finds_planted_weights_by_true_leave_one_out():
+@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("weight", [0.02, 0.3])
+def test_scores_are_ridge_on_the_explicit_joint_kernel(seed, weight, monkeypatch):
+    monkeypatch.setattr("criteria_lib.recommender.kernel_weights.JOINT_WEIGHTS", np.array([weight]))
+    frame = sparse_table(seed)
+    model = cl.KernelRecommender().fit(frame, frame["overall"])
+    ridge, kernels = model.ridge_, model.ridge_.kernels
+    user, item = frame["user"].to_numpy(), frame["item"].to_numpy()
+    own = np.vstack([kernels.without_own_ratings(u, item[user == u]) for u in range(30)]) * ridge.scales
+    profiles = np.array([joint_term.profile(kernels, item[user == u]) for u in range(30)])
+    shared = joint_term._shared_features(kernels, ridge.scales, np.bincount(item, minlength=26))
+    users, items = profiles @ profiles.T, shared @ shared.T + joint_term.SAME_ITEM * np.eye(26)
+
+    def joint_kernel(u, x, features):
+        return np.equal.outer(u, user) * (features @ own.T) + weight * users[np.ix_(u, user)] * items[np.ix_(x, item)]
+
+    residuals = frame["overall"] - kernels.baseline.expect(user, item)
+    alpha = np.linalg.solve(joint_kernel(user, item, own) + np.eye(len(user)), residuals)
+    u, x = np.divmod(np.arange(30 * 25), 25)
+    expected = kernels.baseline.expect(u, x) + joint_kernel(u, x, kernels.features[x] * ridge.scales) @ alpha
+    assert model.decision_function(np.c_[u, x]) == pytest.approx(expected, abs=1e-3)
+
+
+@pytest.mark.parametrize("ratings", [0, 1, 6, 7, 30])
+def test_both_ways_to_solve_a_users_system_are_the_plain_inverse(ratings):
+    rng = np.random.default_rng(ratings)
+    features, y = rng.normal(size=(ratings, 4)).astype(np.float32), rng.normal(size=ratings)
+    gram, ridge = np.eye(ratings) + features @ features.T, OwnRidge(features)
+    assert ridge.solve(y) == pytest.approx(np.linalg.solve(gram, y), abs=1e-5)
+    if ratings:
+        miss = y[0] - gram[0, 1:] @ np.linalg.solve(gram[1:, 1:], y[1:])
+        assert ridge.misses(y)[0] == pytest.approx(miss, abs=1e-4)
+
+
+def test_places_give_the_gram_matrix_and_a_users_own_part_comes_out():
+    table = sparse.random_array((12, 9), density=0.5, rng=0, format="csr")
+    found, dense = ItemPlaces(table), table.toarray()
+    assert found.places[:-1] @ found.places[:-1].T == pytest.approx(dense.T @ dense, abs=1e-5)
+    others = np.delete(dense, 3, 0).T @ np.delete(found.users, 3, 0)
+    assert found.places[:-1] - found.own_part(3, np.arange(9)) == pytest.approx(others, abs=1e-5)
+
+
+def test_tuning_finds_planted_weights():
     rng, users = np.random.default_rng(0), []
+    variances = np.array([[1, 0, 0, 0, 0], [0, 1, 1, 0, 0], [0, 0, 0, 1, 1.0]])
     for _ in range(300):
-        useful, useless = rng.normal(size=(2, 20, 2))
-        blocks = np.array([np.ones((20, 20)), useful @ useful.T, useless @ useless.T])
-        users.append(HeldOutUser(blocks, rng.normal(size=20) + 0.7 * useful @ rng.normal(size=2), None))
+        features = np.c_[np.ones(20), rng.normal(size=(20, 4))].astype(np.float32)
+        residuals = rng.normal(size=20) + 0.7 * features[:, 1:3] @ rng.normal(size=2)
+        users.append(HeldOutUser(features, variances, residuals, None))
     weights = learn_weights(["constant", "useful", "useless"], users, 1)
     assert weights == pytest.approx([0, 0.7**2, 0], abs=0.15) and max(weights[0], weights[2]) < 0.03
-    gram, y = np.eye(20) + np.tensordot(weights, blocks, 1), users[-1].residuals
-    miss = y[0] - gram[0, 1:] @ np.linalg.solve(gram[1:, 1:], y[1:])
-    assert leave_one_out(users[-1], weights)[0][0] == pytest.approx(miss)
+
+
+@pytest.mark.parametrize("choices_tell", [False, True])
+def test_the_joint_term_is_used_where_choices_tell_tastes(choices_tell):
+    """Two camps disagree on the first 40 films. Each may also have its own 40 others to choose from."""
+    rng = np.random.default_rng(0)
+    camp, slant = rng.choice([-1, 1], 500), np.r_[rng.normal(size=40), np.zeros(80)]
+    shelves = np.repeat([-1, 1], 40) == camp[:, None] if choices_tell else np.full((500, 80), 0.5)
+    user, item = np.nonzero(rng.random((500, 120)) < np.c_[np.full((500, 40), 0.08), 0.3 * shelves])
+    stars = np.round(3 + camp[user] * slant[item] + 0.7 * rng.normal(size=len(user))).clip(1, 5)
+    pairs, test = np.c_[user, item], (rng.random(len(user)) < 0.3) & (item < 40)
+    without = ["quality", "correlation", "quadratic", "co-rating"]
+    fits = [cl.KernelRecommender(kernels).fit(pairs[~test], stars[~test]) for kernels in (without, [*without, "joint"])]
+    alone, joint = (np.mean((fit.decision_function(pairs[test]) - stars[test]) ** 2) for fit in fits)
+    assert joint < (0.75 if choices_tell else 1.03) * alone
+
+
+def test_the_order_of_the_rows_does_not_matter():
+    frame = sparse_table(0)
+    a, b = (cl.KernelRecommender().fit(rows, rows["overall"]) for rows in (frame, frame.sample(frac=1, random_state=0)))
+    assert a.decision_function(frame) == pytest.approx(b.decision_function(frame), abs=1e-5)
+
+
+def test_a_score_is_a_strangers_plus_the_reasons_and_the_users_own_bias(model, world):
+    assert model.kernel_weights_["joint"] > 0
+    fan = model.with_ratings([(9999, item) for item in range(1, 30)], np.arange(29) % 5 + 1)
+    items = [40, 77, 500, 1150]
+    points = np.array([fan.explain(9999, item)["points"].sum() for item in items])
+    rest = fan.decision_function([(9999, x) for x in items]) - model.decision_function([(9999, x) for x in items])
+    assert np.ptp(rest - points) < 1e-5 and np.ptp(points) > 0.01
+    assert fan.explain(9999, 40)["for_choosing"].abs().max() > 0
+
+
+@pytest.mark.parametrize(
+    "rows", [[(1, 1, 3)], [(1, 1, 3), (1, 2, 5)], [(1, 1, 3), (2, 1, 5)], [(u, x, 4) for u in (1, 2) for x in (1, 2)]]
+)
+def test_the_smallest_tables_give_finite_scores(rows):
+    frame = pd.DataFrame(rows, columns=["user", "item", "overall"])
+    scores = cl.KernelRecommender().fit(frame, frame["overall"]).decision_function([(1, 1), (9, 1), (1, 9), (9, 9)])
+    assert ((scores > 2) & (scores < 6)).all()
 
 
 def test_the_biases_are_those_of_one_ridge_regression():

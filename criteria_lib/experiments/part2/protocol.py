@@ -10,14 +10,14 @@ from ...jrank.rating_table import RatingTable
 from ...ratings.ratings import Ratings
 from ...ratings.source import with_source
 from ..trials import run_trials
-from .rankers import ALL, COLLABORATIVE, Ranker
+from .rankers import ALL, COLLABORATIVE, PEARSONS, Ranker
 from .split import TABLE_3_ITEMS, Sizes, Split
 
 TABLE_3 = (
     Ranker("JRank", COLLABORATIVE, "correlation+quadratic", epochs=10),
     Ranker("JRank", COLLABORATIVE, COLLABORATIVE, epochs=10),
     Ranker("JRank", ALL, ALL, epochs=10),
-    Ranker("Pearson"),
+    *PEARSONS,
 )
 SPLIT_SEEDS = 2**62  # so many that no two trials draw the same
 
@@ -45,7 +45,7 @@ def compare_rankers(
         trials: The number of random splits.
         seed: Sets the splits, and the order of learning.
         n_jobs: The number of processes. With -1 it is one a core, unless the job is short. No result depends on it.
-        rankers: The models, each a `Ranker`. By default, those of the paper's Table 3.
+        rankers: The models, each a `Ranker`. By default, those of the paper's Table 3, with both forms of Pearson.
         training_users: How many users are learned from and tested. By default 100, or fewer in a small table.
         training_items: How many items they are learned on. By default 1,000, or fewer in a small table.
         input_users: How many other users' ratings shape the kernels. By default, all the rest.

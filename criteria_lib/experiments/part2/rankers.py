@@ -1,7 +1,8 @@
 """The models that the experiments can run. A model enters by one line of `METHODS`."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
@@ -13,10 +14,11 @@ from ...jrank.kernels import PAPER_KERNELS, KernelSpec, kernel_weights
 from ...jrank.rating_model import RatingModel
 from ...recommender.estimator import KernelRecommender
 
-METHODS: dict[str, type[RatingModel]] = {
+METHODS: dict[str, Callable[..., RatingModel]] = {
     "JRank": JRank,
     "PRank": PRank,
     "Pearson": Pearson,
+    "Pearson, shared means": partial(Pearson, means="shared"),
     "user mean": UserMean,
     "KernelRecommender": KernelRecommender,
 }
@@ -29,7 +31,7 @@ class Ranker:
     """One model for `compare_rankers`. Every setting but `method` applies to JRank and PRank alone.
 
     Args:
-        method: "JRank", "PRank", "Pearson", "user mean" or "KernelRecommender".
+        method: "JRank", "PRank", "Pearson", "Pearson, shared means", "user mean" or "KernelRecommender".
         user_kernels: Names joined by "+", a list of names, or a dict of weights. See `JRank`.
         item_kernels: The same for items.
         epochs: The number of passes over the training ratings.
@@ -75,6 +77,9 @@ class Ranker:
 
     def _applying(self, settings: dict[str, Any]) -> dict[str, Any]:
         return {name: value for name, value in settings.items() if name in _parameters(self.method)}
+
+
+PEARSONS = (Ranker("Pearson"), Ranker("Pearson, shared means"))
 
 
 @cache

@@ -10,20 +10,22 @@ from ...jrank.rating_table import RatingTable
 from ...jrank.training import Training
 from ...ratings.ratings import Ratings
 from ...recommender.estimator import KernelRecommender
-from ...recommender.item_kernels import FAMILIES
+from ...recommender.joint_ridge import FAMILIES
 from .protocol import Rows, run_splits
-from .rankers import ALL, Ranker
+from .rankers import ALL, PEARSONS, Ranker
 from .split import Sizes, Split
 
 FIRST_STEPS = {
-    "Pearson": Ranker("Pearson"),
+    **{ranker.method: ranker for ranker in PEARSONS},
     "JRank": Ranker("JRank"),
     "+ averaging": Ranker("JRank", average=True),
     "+ quality kernel": Ranker("JRank", item_kernels=f"{ALL}+quality", average=True),
 }
+# What each of the recommender's steps still lacks.
+RIDGE_STEPS = {"+ ridge": ["co-rating", "joint"], "+ co-rating kernels": ["joint"], "+ user kernel": []}
 COLD_KERNELS = {
     "attributes only": ["attribute"],
-    "ratings only": [name for name, family in FAMILIES.items() if family.needs_ratings],
+    "ratings only": [name for name in FAMILIES if name != "attribute"],
     "attributes and ratings": list(FAMILIES),
 }
 
@@ -47,19 +49,18 @@ def improvements(
     Example:
         >>> import criteria_lib as cl
         >>> cl.improvements(cl.load_dataset("itm", or_simulated=True), trials=1)["method"].tolist()
-        ['Pearson', 'JRank', '+ averaging', '+ quality kernel', '+ ridge', '+ co-rating kernels', '+ read-out']
+        ['Pearson', 'Pearson, shared means', 'JRank', '+ averaging', '+ quality kernel', '+ ridge',
+         '+ co-rating kernels', '+ user kernel', '+ read-out']
     """
 
     def trial(table: RatingTable, split_seed: int) -> Rows:
         split = Split(table, Sizes.for_table(table), split_seed)
         predictions = {name: split.predict(ranker) for name, ranker in FIRST_STEPS.items()}
 
-        without_co_rating = KernelRecommender([name for name in FAMILIES if name != "co-rating"], seed=split_seed)
-        scores, _ = split.ask(without_co_rating._learn(split.training))
-        predictions["+ ridge"] = scores, table.nearest_level(scores)
-
-        scores, levels = split.predict(Ranker("KernelRecommender"))
-        predictions["+ co-rating kernels"] = scores, table.nearest_level(scores)
+        for name, lacking in RIDGE_STEPS.items():
+            model = KernelRecommender([family for family in FAMILIES if family not in lacking], seed=split_seed)
+            scores, levels = split.ask(model._learn(split.training))
+            predictions[name] = scores, table.nearest_level(scores)
         predictions["+ read-out"] = scores, levels
         return [{"method": name} | split.score(*predicted) for name, predicted in predictions.items()]
 

@@ -17,6 +17,8 @@ from .rankers import Ranker
 TRAINING_USERS = 100
 TRAINING_ITEMS = 800
 TABLE_3_ITEMS = 1000
+TABLE_3_INPUT_USERS = 5000
+PAPER_ITEMS = 1613
 FULL_SIZE_ITEMS = 1667  # a table with fewer items keeps the proportions: 1,000 of these is three fifths
 
 
@@ -75,6 +77,7 @@ class Split:
         items = Members(np.r_[training_items, test_items], learned_items, test_items)
         visible = replace(table, trained=self.train).keeping(self.visible)
         self.training = Training(visible, users, items, training_items, reuse=True)
+        self._results: dict[tuple[Any, ...], dict[str, Any]] = {}
 
     def predict(self, ranker: Ranker) -> tuple[Array, Array]:
         """A ranker's scores and levels for the test ratings."""
@@ -90,8 +93,12 @@ class Split:
         return measures(self.held_out.user, self.held_out.rating, values[levels], scores, neutral)
 
     def result(self, ranker: Ranker) -> dict[str, Any]:
-        """One row of a table of trials."""
-        return ranker.describe() | self.score(*self.predict(ranker)) | vars(self.sizes)
+        """One row of a table of trials. A model that several experiments share is run once."""
+        model = ranker.describe()
+        key = tuple(map(str, model.values()))
+        if key not in self._results:
+            self._results[key] = model | self.score(*self.predict(ranker)) | vars(self.sizes)
+        return self._results[key]
 
 
 def _draw(rng: np.random.Generator, total: int, **counts: Any) -> tuple[Array, Array]:

@@ -1,0 +1,55 @@
+"""The main directions of a sparse table, which stand in for the whole of it."""
+
+import numpy as np
+from scipy import sparse
+from sklearn.utils.extmath import randomized_svd
+
+from ..arrays import Array
+
+POWER_STEPS = 6  # the weaker directions are close in strength, and fewer steps leave them mixed
+FEWEST = 50
+MOST = 100
+RATINGS_A_DIRECTION = 8000
+NO_STRENGTH = 1e-4  # of the strongest direction; below this is rounding in single precision
+
+
+class ItemPlaces:
+    """Each item placed among the users, from a `table` (users, items) ≈ USVᵀ:
+
+        place(x) = Σᵥ table(v, x) U(v)
+
+    `users` is U, `strengths` is S, and `places` (items + 1, directions) has a last row for a new item. More ratings
+    can tell more directions from noise, so more are kept. The strongest `skip` are left out.
+    """
+
+    def __init__(self, table: sparse.csr_array, skip: int = 0) -> None:
+        self.table = table.astype(np.float32)
+        most = np.clip(table.nnz // RATINGS_A_DIRECTION, FEWEST, MOST)
+        users, strengths = main_directions(self.table, most + skip)
+        self.users = users[:, skip:]
+        self.strengths = strengths[skip:]
+        self.places = with_a_new_member(self.table.T @ self.users)
+
+    def own_part(self, user: int, items: Array) -> Array:
+        """What one user's own row put into the places of `items`: (items, directions)."""
+        return entries(self.table, user, items)[:, None] * self.users[user]
+
+
+def entries(table: sparse.csr_array, user: int, items: Array) -> Array:
+    """table[user, items], without the cost of sparse indexing."""
+    own = slice(*table.indptr[user : user + 2])
+    row = np.zeros(table.shape[1], np.float32)
+    row[table.indices[own]] = table.data[own]
+    return row[items]
+
+
+def main_directions(table: sparse.sparray, most: int) -> tuple[Array, Array]:
+    """U (rows, directions) and S (directions,) in table ≈ USVᵀ, the strongest first."""
+    rows, strengths, _ = randomized_svd(table, min(most, *table.shape), n_iter=POWER_STEPS, random_state=0)
+    real = strengths > NO_STRENGTH * strengths[0]
+    return rows[:, real], strengths[real]
+
+
+def with_a_new_member(features: Array) -> Array:
+    """One more row, of zeros, which serves an id that is not known."""
+    return np.vstack([features, np.zeros(features.shape[1], features.dtype)])

@@ -1,0 +1,101 @@
+"""The paper's own idea: a user kernel times the item kernel, so that a user learns from others who chose alike.
+
+Over all the ratings, with r their residuals,
+
+    α = (B + weight × G)⁻¹ r,    B = I + [same user] × K_items,    G = K_users × (K_items + `SAME_ITEM` × I)
+
+K_users is the dot product of the users' profiles. So the joint term for any user and item is profile(u) · appeal(x),
+and once each item's `appeal` is known, a new user needs no refit.
+"""
+
+import numpy as np
+from scipy import sparse
+
+from ..arrays import Array
+from .item_kernels import ItemKernels
+from .own_ridge import OwnRidge
+
+SAME_ITEM = 0.8  # what similar users thought of this very item counts this much, beside 1 for items like it
+EVERYONE = 0.3  # a feature that all users share, by which the items' biases are fitted together with the rest
+STEPS = 12  # twice as many change no error in its fourth digit
+SOLVED = 1e-6  # of the first residual's squared size
+
+
+def profile(kernels: ItemKernels, items: Array) -> Array:
+    """A user's features, from the items that they chose. The first is the same for everyone."""
+    return np.r_[np.float32(EVERYONE), kernels.choices.of_each(items).sum(axis=0)]
+
+
+class JointTerm:
+    """The solution for every weight at once, by conjugate gradients with each user's own system as preconditioner.
+
+    The directions q that the method visits do not depend on the weight. They are scaled so that QBQᵀ = I, and within
+    them α = Qᵀ(I + weight × QGQᵀ)⁻¹Qr. The table of `kernels` is sorted by user.
+    """
+
+    def __init__(self, kernels: ItemKernels, scales: Array) -> None:
+        table = kernels.table
+        self._table = table
+        counts = np.bincount(table.item, minlength=len(kernels.features))
+        self._unrated = counts == 0
+        self._starts = np.searchsorted(table.user, np.arange(len(table.users) + 1))
+        self._rows = [slice(*ends) for ends in zip(self._starts, self._starts[1:], strict=False)]
+        chosen = [table.item[rows] for rows in self._rows]
+        self._profiles = np.array([profile(kernels, items) for items in chosen])
+        own = [OwnRidge(kernels.without_own_ratings(user, items) * scales) for user, items in enumerate(chosen)]
+        self._features = _shared_features(kernels, scales, counts)
+
+        residuals = table.rating - kernels.baseline.expect(table.user, table.item)
+        self._find_directions(own, residuals.astype(np.float32))
+
+    def _find_directions(self, own: list[OwnRidge], residuals: Array) -> None:
+        directions = np.zeros((STEPS, len(residuals)), np.float32)  # Q
+        pushes = np.zeros_like(directions)  # QB
+        self._system = np.zeros((STEPS, STEPS))  # QGQᵀ, below the diagonal
+        self._appeals = np.zeros((STEPS, len(self._features), self._profiles.shape[1]), np.float32)
+        push = residuals
+        for step in range(STEPS):
+            direction = np.concatenate([ridge.solve(push[rows]) for ridge, rows in zip(own, self._rows, strict=True)])
+            size = direction @ push
+            if size <= SOLVED * (residuals @ residuals):
+                break
+            directions[step] = direction / np.sqrt(size)
+            pushes[step] = push / np.sqrt(size)
+            self._appeals[step] = self._appeal_of(directions[step])
+            push = self._at_ratings(self._appeals[step])
+            # The next direction is what G makes of this one, less all that the earlier ones cover.
+            overlaps = directions @ push
+            self._system[step] = overlaps
+            push -= overlaps @ pushes
+        self._target = directions @ residuals
+
+    def appeal(self, weight: float) -> Array:
+        """(items + 1, a profile's features)."""
+        system = self._system + np.tril(self._system, -1).T
+        shares = np.linalg.solve(np.eye(STEPS) + weight * system, self._target)
+        appeal = np.tensordot((weight * shares).astype(np.float32), self._appeals, 1)
+        appeal[self._unrated, 0] = 0  # the baseline has already guessed their biases
+        return appeal
+
+    def _appeal_of(self, alpha: Array) -> Array:
+        """appeal(x) = Σ α(v, x′) profile(v) (K_items(x, x′) + `SAME_ITEM` [x is x′])."""
+        by_pair = sparse.csr_array((alpha, self._table.item, self._starts), (len(self._rows), len(self._features)))
+        by_item = by_pair.T @ self._profiles
+        return self._features @ (self._features.T @ by_item) + SAME_ITEM * by_item
+
+    def _at_ratings(self, appeal: Array) -> Array:
+        """profile(u) · appeal(x) for each rating."""
+        users = zip(self._rows, self._profiles, strict=True)
+        return np.concatenate([appeal.take(self._table.item[rows], axis=0) @ own for rows, own in users])
+
+
+def _shared_features(kernels: ItemKernels, scales: Array, counts: Array) -> Array:
+    """The items' features, without the constant, and scaled to a mean diagonal of 1.
+
+    Here one set of features serves every user, so a user's own part cannot be taken out. An item with very few raters
+    is mostly their own parts, and is faded by (n − 1) / (n + 1).
+    """
+    fade = np.where(counts > 0, (counts - 1) / (counts + 1), 1)
+    features = (kernels.features * scales * fade[:, None])[:, 1:]
+    mean_diagonal = np.average((features**2).sum(axis=1), weights=counts)
+    return (features / np.sqrt(mean_diagonal or 1)).astype(np.float32)
