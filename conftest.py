@@ -9,6 +9,7 @@ import pytest
 from nbval.plugin import IPyNbCell, IPyNbFile
 
 from criteria_lib.data.download import ORIGINS, data_folder, is_downloaded
+from tests.findings import finding_cells
 from tests.solutions import as_code, is_solution
 
 LONGEST = ("test_browser", "test_verdict", "10_kernel", "11_cold", "test_explorers", "test_part")
@@ -37,9 +38,14 @@ def pytest_configure(config: pytest.Config) -> None:
 
 @pytest.hookimpl(wrapper=True)
 def pytest_make_collect_report(collector: pytest.Collector) -> Generator[None, Any, Any]:
-    """A notebook's folded solutions run after its cells, in the same kernel."""
+    """After a notebook's cells, its stated findings are checked and its folded solutions run, in the same kernel."""
     report = yield
     if isinstance(collector, IPyNbFile) and report.passed:
+        for number, (sentence, cell) in enumerate(finding_cells(collector.path), 1):
+            given = {"cell": cell, "options": defaultdict(bool)}
+            report.result.append(
+                IPyNbCell.from_parent(collector, name=f"Finding: {sentence}", cell_num=number, **given)
+            )
         for number, cell in enumerate(filter(is_solution, collector.nb.cells), 1):
             given = {"cell": as_code(cell), "options": defaultdict(bool, check=collector.compare_outputs)}
             report.result.append(IPyNbCell.from_parent(collector, name=f"Solution {number}", cell_num=number, **given))

@@ -15,7 +15,7 @@ dependencies:
   - pooch>=1.8
   - pyarrow>=18
   - pyreadstat>=1.3.3
-  - scikit-learn>=1.6
+  - scikit-learn>=1.8
   - scipy>=1.15
   - seaborn>=0.13
   - threadpoolctl>=3.5

@@ -21,7 +21,7 @@ def refresh(path):
     NotebookClient(notebook, record_timing=False, store_widget_state=False).execute(cwd=path.parent)
     notebook.cells, ran = notebook.cells[: len(cells)], notebook.cells[len(cells) :]
     for cell, code in zip(filter(is_solution, notebook.cells), ran, strict=True):
-        cell.source = as_markdown(code)
+        cell.source = as_markdown(cell, code)
     # A saved widget can never come back to life, and the still picture after it stands in for it.
     for cell in notebook.cells:
         for output in cell.get("outputs", []):

@@ -6,7 +6,7 @@ from nbformat.v4 import new_code_cell, new_output
 
 FOLDED = """<details><summary>Solution</summary>
 
-```python
+{words}```python
 {code}
 ```
 
@@ -29,5 +29,10 @@ def as_code(cell):
     return new_code_cell(code.rstrip("\n"), execution_count=1, outputs=outputs)
 
 
-def as_markdown(ran):
-    return FOLDED.format(code=ran.source, printed="".join(output.text for output in ran.outputs))
+def words_of(cell):
+    """The answer and its reason, which come before the code."""
+    return cell.source.partition("</summary>\n\n")[2].partition("```python")[0]
+
+
+def as_markdown(cell, ran):
+    return FOLDED.format(words=words_of(cell), code=ran.source, printed="".join(output.text for output in ran.outputs))

@@ -16,6 +16,7 @@ from packaging.requirements import Requirement
 import criteria_lib as cl
 from criteria_lib import explorers, plots
 from criteria_lib.cli import main
+from tests.findings import finding_cells
 
 ROOT = Path(__file__).parents[1]
 NOTEBOOKS = sorted(ROOT.glob("notebooks/*.ipynb"))
@@ -61,6 +62,12 @@ def test_a_saved_notebook_reads_well_without_a_kernel(number):
     )
     pictures = [output for output in outputs if "image/png" in output.get("data", {})]
     assert pictures and all(re.search(r'<img [^>]*alt="\w', "".join(one["data"]["text/html"])) for one in pictures)
+
+
+@pytest.mark.parametrize("notebook", NOTEBOOKS, ids=lambda notebook: notebook.name[:2])
+def test_the_findings_that_are_checked_are_the_notebooks_own_words(notebook):
+    text = "".join(line for cell in json.loads(notebook.read_text("utf-8"))["cells"] for line in cell["source"])
+    assert not [sentence for sentence, _ in finding_cells(notebook) if sentence not in text.replace("*", "")]
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

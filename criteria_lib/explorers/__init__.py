@@ -2,7 +2,7 @@
 
 from ..report.beside_paper import beside_paper, rankers_beside_paper
 from .data import download_button, open_data
-from .display import notice, show
+from .display import notice, say, show
 from .explorer import Explorer
 from .form import SurveyForm
 from .interactions import explore_gains, explore_penalty, explore_rescaling, explore_worlds
@@ -34,5 +34,6 @@ __all__ = [
     "notice",
     "open_data",
     "rankers_beside_paper",
+    "say",
     "show",
 ]

@@ -10,6 +10,7 @@ from IPython.display import DisplayHandle, display
 from matplotlib.axes import Axes
 
 from ..plots.export import alt_text, html_table, render
+from ..ratings.ratings import Ratings
 from .picture import PIXELS_AN_INCH
 
 Shown: TypeAlias = Axes | pd.DataFrame | pd.Series | str
@@ -69,6 +70,24 @@ def show(shown: Shown, digits: int = 3) -> None:
     figure, html = parts_of(shown, digits)
     output = output_of(figure, html)
     display(output["data"], metadata=output["metadata"], raw=True)
+
+
+def say(sentence: str, about: Ratings | None = None) -> None:
+    """Show a computed sentence in a notebook, with the name of its data.
+
+    Args:
+        sentence: Plain text. It is never read as HTML or as mathematics.
+        about: The data that the sentence is about. Leave it out for a made-up example.
+
+    Example:
+        >>> import criteria_lib as cl
+        >>> from criteria_lib import explorers
+        >>> survey = cl.simulate_ratings()
+        >>> explorers.say(f"There are {len(survey.criteria)} criteria.", survey)  # doctest: +ELLIPSIS
+        {...'There are 4 criteria. Data: made-up survey (simulated).'...}
+    """
+    text = f"{sentence} Data: {'made up for this example' if about is None else about.source}."
+    display({"text/html": notice(text, BLUE), "text/plain": text}, raw=True)
 
 
 def parts_of(shown: Shown | tuple[Shown, ...], digits: int = 3) -> tuple[Any, str]:

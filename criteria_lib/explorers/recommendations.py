@@ -19,8 +19,8 @@ NOT_RATED = np.inf
 LISTED = 8
 REASONS = 2
 WHY_LOW = (
-    "A low rating can raise an item: people who dislike the one may tend to like the other, or your rating may "
-    "still be higher than was expected."
+    "A low rating can raise an item: people who choose or dislike the one may tend to like the other, or your rating "
+    "may still be higher than was expected."
 )
 
 

@@ -10,13 +10,14 @@ from typing import TypeAlias
 import numpy as np
 from scipy import sparse
 from sklearn.preprocessing import normalize
+from sklearn.utils.extmath import safe_sparse_dot
 
 from ..arrays import Array
 from ..checks import unknown
 
 QUALITY_RATINGS = 5  # a mean is shrunk toward everyone's as if by this many ratings, so that one rave is not a hit
 NO_SPREAD = 1e-9  # a smaller standard deviation is rounding
-DENSE_FEATURES = 500  # below this, a dense product is faster than a sparse one
+DENSE_SHARE = 0.15  # of a table's cells; with more of them filled, a dense product is faster than a sparse one
 
 KernelSpec = str | Sequence[str] | Mapping[str, float]
 Features: TypeAlias = sparse.csr_array | None  # (members, features)
@@ -24,16 +25,15 @@ Rows = Array | slice
 EVERY = slice(None)
 
 
-def z_scores(seen: Array) -> Array:
+def z_scores(seen: Array) -> sparse.csr_array:
     """z = (r − the row's mean) / its population standard deviation; 0 for a gap, or in a row that never varies."""
     rows, columns = np.nonzero(~np.isnan(seen))
     ratings = seen[rows, columns]
     counts = np.bincount(rows)[rows]
     centred = ratings - np.bincount(rows, ratings)[rows] / counts
     spread = np.sqrt(np.bincount(rows, centred**2)[rows] / counts)
-    z = np.zeros(seen.shape)
-    z[rows, columns] = centred / np.where(spread > NO_SPREAD, spread, np.inf)
-    return z
+    z = centred / np.where(spread > NO_SPREAD, spread, np.inf)
+    return sparse.csr_array((z, (rows, columns)), seen.shape)
 
 
 def pairwise_correlation(seen: Array, rows: Rows = EVERY) -> Array:
@@ -56,19 +56,17 @@ def pairwise_correlation(seen: Array, rows: Rows = EVERY) -> Array:
                [-1.,  1.]])
     """
     z = z_scores(seen)
-    rated = (~np.isnan(seen)).astype(np.float32)
-    products = z[rows] @ z.T
-    products /= np.maximum(rated[rows] @ rated.T, 1)
+    rated = sparse.csr_array((np.ones(z.nnz, np.float32), z.indices, z.indptr), z.shape)
+    products = _dot_products(z[rows], z)
+    in_common = _dot_products(rated[rows], rated)
+    products /= np.maximum(in_common, 1, out=in_common)
     return products
 
 
 def unit_gram(features: Array | sparse.csr_array) -> Array:
     """K(a, b) = φₐ·φ_b / (‖φₐ‖ ‖φ_b‖), (members, members), from (members, features). A row of zeros stays zero."""
-    if sparse.issparse(features) and features.shape[1] < DENSE_FEATURES:
-        features = sparse.csr_array(features).toarray()
     unit = normalize(features)
-    gram = unit @ unit.T
-    return gram.toarray() if sparse.issparse(gram) else gram
+    return _dot_products(unit, unit) if sparse.issparse(unit) else unit @ unit.T
 
 
 def identity_kernel(seen: Array, features: Features, rows: Rows) -> Array:
@@ -91,8 +89,6 @@ def correlation_kernel(seen: Array, features: Features, rows: Rows) -> Array:
 
 def quadratic_kernel(seen: Array, features: Features, rows: Rows) -> Array:
     """Section 2.3.4: K = C², with C from Equation 3, scaled to a unit diagonal."""
-    if _count(seen, rows) > len(seen) / 2:  # the whole symmetric matrix costs as much as half of its rows
-        return unit_gram(pairwise_correlation(seen)[rows])
     return unit_gram(pairwise_correlation(seen, rows))
 
 
@@ -147,7 +143,7 @@ def kernel_diagonal(name: str, seen: Array, features: Features, rows: Rows) -> A
         return np.ones(_count(seen, rows))
     if name == "attribute":
         return np.zeros(_count(seen, rows)) if features is None else np.sign(abs(features[rows]).sum(axis=1))
-    return z_scores(seen[rows]).any(axis=1).astype(float)
+    return np.sign(abs(z_scores(seen[rows])).sum(axis=1))
 
 
 def kernel_weights(spec: KernelSpec) -> dict[str, float]:
@@ -163,6 +159,13 @@ def kernel_weights(spec: KernelSpec) -> dict[str, float]:
     if not any(weights.values()):
         raise ValueError("Choose at least one kernel for users and one for items.")
     return {name: weight for name, weight in weights.items() if weight}
+
+
+def _dot_products(a: sparse.csr_array, b: sparse.csr_array) -> Array:
+    """Each row of `a` times each row of `b`."""
+    if b.nnz > DENSE_SHARE * b.shape[0] * b.shape[1]:
+        return a.toarray() @ b.toarray().T
+    return safe_sparse_dot(a, sparse.csr_array(b.T), dense_output=True)
 
 
 def _quality(seen: Array) -> Array:

@@ -96,7 +96,9 @@ def test_algorithm_1_worked_by_hand():
 
 
 @pytest.mark.parametrize("seed", range(5))
-def test_kernels_are_semi_definite_and_follow_their_equations(seed):
+@pytest.mark.parametrize("dense_share", [0, 1])
+def test_kernels_are_semi_definite_and_follow_their_equations(seed, dense_share, monkeypatch):
+    monkeypatch.setattr("criteria_lib.jrank.kernels.DENSE_SHARE", dense_share)
     rng = np.random.default_rng(seed)
     seen = np.where(rng.random((12, 9)) < 0.5, rng.integers(1, 6, (12, 9)), np.nan)
     seen[0], seen[1, :] = np.nan, 4

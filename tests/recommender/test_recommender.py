@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -17,7 +19,10 @@ from criteria_lib.recommender.readout import Readout
 
 @pytest.fixture(scope="module")
 def world():
-    return stand_in("ml-100k")
+    """The stand-in, with teens a star more generous, so that users' attributes say something too."""
+    films = stand_in("ml-100k")
+    teen = films.frame["user"].map(films.user_attributes["age"]) == "teen"
+    return replace(films, frame=films.frame.assign(overall=(films.frame["overall"] + teen).clip(1, 5)))
 
 
 @pytest.fixture(scope="module")
