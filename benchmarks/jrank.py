@@ -3,7 +3,6 @@
 from functools import partial
 
 import numpy as np
-import pandas as pd
 
 import criteria_lib as cl
 from criteria_lib.arrays import Array
@@ -76,7 +75,7 @@ def compare(table: RatingTable, seed: int) -> dict[str, float]:
     trial = seconds(our_trial, 2)
     return {
         "ratings": len(examples),
-        "a fit, ms": 1000 * fit,
+        "the learning loop, ms": 1000 * fit,
         "as printed / ours": printed / fit,
         "Gram matrix / ours": gram / fit,
         "a trial of Tables 1 and 2, s": trial,
@@ -87,7 +86,6 @@ def compare(table: RatingTable, seed: int) -> dict[str, float]:
 if __name__ == "__main__":
     films = RatingTable.from_ratings(cl.load_dataset("ml-100k"))
     show("Three splits of MovieLens", {seed: compare(films, seed) for seed in range(3)})
-    rng = np.random.default_rng(0)
-    pairs = pd.DataFrame(np.divmod(rng.choice(6000 * 4000, 1_000_000, replace=False), 4000), ["user", "item"]).T
-    peak = megabytes(lambda: cl.JRank(epochs=1).fit(pairs, rng.integers(1, 6, len(pairs))).predict(pairs[:100_000]))
-    print(f"\n6,000 users by 4,000 items with a million simulated ratings: {peak:.0f} MB")
+    many = cl.load_dataset("ml-1m").frame
+    fits = {kind.__name__: partial(kind().fit, many, many["overall"]) for kind in (cl.JRank, cl.PRank)}
+    show("A fit to MovieLens 1M", {name: {"s": seconds(fit), "MB": megabytes(fit)} for name, fit in fits.items()})

@@ -1,69 +1,34 @@
-"""The recommender against Surprise and myfm, on the same splits and the same visible ratings.
+"""The recommender against myfm and Surprise, on the same splits and the same visible ratings.
 
-Each peer's settings are chosen on a split of its own, by a validation share of the visible ratings. That tuning is left
-out of the peers' times, while ours includes its own.
+Give any of "folds", "million", "protocol" and "surveys" to run only those. Each peer's settings are its manual's, or
+are chosen on a validation share of the visible ratings. That tuning is left out of the peers' times, while ours
+includes its own. Every time is for a fit and the predictions.
 """
 
-import contextlib
-import io
-import warnings
+import sys
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
-from typing import Any
+from time import perf_counter
 
 import numpy as np
 import pandas as pd
 import surprise
-from joblib import Parallel, delayed
-from scipy import sparse
 
 import criteria_lib as cl
-from criteria_lib.arrays import Array
-from criteria_lib.experiments.part2.rankers import ALL, Ranker
+from criteria_lib.arrays import Array, one_thread
+from criteria_lib.experiments.part2.rankers import PEARSONS
 from criteria_lib.experiments.part2.split import Sizes, Split
-from criteria_lib.experiments.trials import run_trials
+from criteria_lib.jrank.attributes import Attributes
 from criteria_lib.jrank.rating_table import RatingTable
-from criteria_lib.jrank.training import Training
 
-from .timing import interval, seconds, show
+from .peers import Peer, from_myfm, surprise_peer
+from .timing import interval, megabytes, show
 
 SPLITS = 20
-SEED = 2000  # the design was settled on lower seeds
-Peer = Callable[[RatingTable, Array, Array], tuple[Array, Array]]
-
-
-def from_surprise(make: Callable[[], Any], table: RatingTable, train: Array, test: Array) -> tuple[Array, Array]:
-    rows = pd.DataFrame({"user": table.user, "item": table.item, "rating": table.values[table.level]})[train]
-    model = make().fit(surprise.Dataset.load_from_df(rows, surprise.Reader()).build_full_trainset())
-    pairs = zip(table.user[test], table.item[test], strict=True)
-    scores = np.array([model.predict(user, item, clip=False).est for user, item in pairs])
-    return scores, table.nearest_level(scores)
-
-
-def from_myfm(
-    rank: int, sweeps: int, attributes: bool, table: RatingTable, train: Array, test: Array
-) -> tuple[Array, Array]:
-    """Ordered probit, scored by its expected rating and predicting its median."""
-    sides = [(sparse.eye_array(len(table.users)), table.user), (sparse.eye_array(len(table.items)), table.item)]
-    if attributes:
-        sides += [(table.user_attributes.features, table.user), (table.item_attributes.features, table.item)]
-    X = sparse.csr_matrix(sparse.hstack([sparse.csr_array(features)[ids] for features, ids in sides]))
-    with warnings.catch_warnings(action="ignore"), contextlib.redirect_stderr(io.StringIO()):
-        import myfm
-
-        groups = [features.shape[1] for features, _ in sides]
-        model = myfm.MyFMOrderedProbit(rank, random_seed=0)
-        chances = model.fit(
-            X[train], table.level[train], n_iter=sweeps, n_kept_samples=sweeps - 10, group_shapes=groups
-        ).predict_proba(X[test])
-    return chances @ table.values, (chances.cumsum(axis=1) < 0.5).sum(axis=1)
-
-
-def surprise_peer(kind: Any, **settings: Any) -> Peer:
-    return partial(from_surprise, partial(kind, **settings))
-
-
+SEED = 2000  # the design was settled on random splits with seeds below 10
+OURS = "KernelRecommender"
+SWEEPS = (200, 512)  # myfm's own examples take 512
 GRIDS: dict[str, dict[str, Peer]] = {
     "SVD": {
         f"{factors} factors, penalty {penalty}": surprise_peer(
@@ -79,13 +44,7 @@ GRIDS: dict[str, dict[str, Peer]] = {
         for k in (20, 40, 80)
         for by_user in (False, True)
     },
-    "myfm": {
-        f"rank {rank}, {sweeps} sweeps{', attributes' if attributes else ''}": partial(
-            from_myfm, rank, sweeps, attributes
-        )
-        for rank, sweeps in ((5, 200), (10, 100), (10, 200))
-        for attributes in (False, True)
-    },
+    "myfm": {f"rank {rank}": partial(from_myfm, rank, SWEEPS[0]) for rank in (8, 16, 32)},
     "biases": {
         f"penalties {users}, {items}": surprise_peer(
             surprise.BaselineOnly, bsl_options={"reg_u": users, "reg_i": items}, verbose=False
@@ -96,78 +55,111 @@ GRIDS: dict[str, dict[str, Peer]] = {
 }
 
 
+def ours(table: RatingTable, train: Array, test: Array) -> tuple[Array, Array]:
+    """The public estimator's scores, and their nearest levels."""
+    scores = fit_ours(table, train).decision_function(pairs(table, test))
+    return scores, table.nearest_level(scores)
+
+
+def pairs(table: RatingTable, rows: Array) -> pd.DataFrame:
+    return pd.DataFrame({"user": table.users[table.user[rows]], "item": table.items[table.item[rows]]})
+
+
+def fit_ours(table: RatingTable, train: Array) -> cl.KernelRecommender:
+    model = cl.KernelRecommender(
+        levels=table.levels, user_attributes=table.user_attributes.frame, item_attributes=table.item_attributes.frame
+    )
+    return model.fit(pairs(table, train), table.rating[train])
+
+
 def rmse(table: RatingTable, scores: Array, rows: Array) -> float:
-    return np.sqrt(np.mean((scores.clip(table.values[0], table.values[-1]) - table.values[table.level[rows]]) ** 2))
+    return np.sqrt(np.mean((scores.clip(table.values[0], table.values[-1]) - table.rating[rows]) ** 2))
 
 
-def tuned(name: str, table: RatingTable, visible: Array, new_items: bool = False) -> tuple[str, Peer]:
+def tuned(name: str, table: RatingTable, visible: Array, new_items: bool = False) -> dict[str, Peer]:
     rng = np.random.default_rng(0)
     held = visible & ((rng.random(len(table.items))[table.item] if new_items else rng.random(len(visible))) < 0.15)
-    fits = Parallel(2)(delayed(peer)(table, visible & ~held, held) for peer in GRIDS[name].values())
-    return list(GRIDS[name].items())[int(np.argmin([rmse(table, scores, held) for scores, _ in fits]))]
+    errors = {text: rmse(table, peer(table, visible & ~held, held)[0], held) for text, peer in GRIDS[name].items()}
+    best = min(errors, key=errors.__getitem__)
+    return {f"{name}, {best}": GRIDS[name][best]}
 
 
-def fit_ours(table: RatingTable, visible: Array) -> cl.KernelRecommender:
-    return cl.KernelRecommender()._learn(Training.whole(table.keeping(visible)))
+def race(title: str, table: RatingTable, tests: list[Array], peers: dict[str, Peer]) -> None:
+    errors: dict[str, list[float]] = {}
+    times: dict[str, float] = {}
+    for test in tests:
+        for name, model in ({OURS: ours} | peers).items():
+            start = perf_counter()
+            scores, _ = model(table, ~test, test)
+            times[name] = times.get(name, 0) + (perf_counter() - start) / len(tests)
+            errors.setdefault(name, []).append(rmse(table, scores, test))
+    by_fold = pd.DataFrame(errors)
+    columns = {"RMSE": by_fold.mean(), "on the first": by_fold.iloc[0], "seconds": pd.Series(times)}
+    columns["time / ours"] = columns["seconds"] / times[OURS]
+    if len(tests) > 1:
+        columns["less ours"] = by_fold.sub(by_fold[OURS], axis=0).apply(interval)
+    show(title, columns)
 
 
-def one_split(table: RatingTable, sizes: Sizes, peers: dict[str, Peer], rng: np.random.Generator) -> pd.DataFrame:
-    split = Split(table, sizes, int(rng.integers(2**62)))
-    ours = fit_ours(table, split.visible)
+def folds() -> None:
+    """Standard fold k tests on the k-th 20,000 lines of u.data."""
+    table = RatingTable.from_ratings(cl.load_dataset("ml-100k"))
+    tests = [np.arange(len(table.user)) // 20_000 == fold for fold in range(5)]
+    peers = tuned("myfm", table, ~tests[0])
+    [text] = peers
+    rank = int(text.split()[-1])
+    peers[f"{text}, {SWEEPS[1]} sweeps"] = partial(from_myfm, rank, SWEEPS[1])
+    peers |= tuned("SVD", table, ~tests[0]) | tuned("KNNBaseline", table, ~tests[0])
+    race("The five standard folds of MovieLens 100K, with attributes", table, tests, peers)
+
+
+def million() -> None:
+    table = RatingTable.from_ratings(cl.load_dataset("ml-1m"))
+    table = replace(table, user_attributes=Attributes(None, table.users))
+    test = np.random.default_rng(SEED).permutation(len(table.user)) % 10 == 0
+    peers = {"SVD, defaults": surprise_peer(surprise.SVD, random_state=0)}
+    peers |= {f"myfm, rank 32, {sweeps} sweeps": partial(from_myfm, 32, sweeps) for sweeps in SWEEPS}
+    race("MovieLens 1M with a tenth held out, without attributes", table, [test], peers)
+    print(f"Ours peaks at {megabytes(lambda: ours(table, ~test, test)):.0f} MB")
+
+
+def one_split(split: Split, peers: dict[str, Peer]) -> pd.DataFrame:
+    table = split.table
+    model = fit_ours(table, split.visible)
+    asked = pairs(table, split.test)
+    predictions = {OURS: (model.decision_function(asked), table.levels.get_indexer(model.predict(asked)))}
     given = np.zeros((len(table.users), len(table.levels)))
     np.add.at(given, (table.user[split.train], table.level[split.train]), 1)
-    predictions = {"KernelRecommender": split.ask(ours)}
     for name, peer in peers.items():
         scores, _ = predictions[name] = peer(table, split.visible, split.test)
-        predictions[f"{name}, our read-out"] = scores, ours.ridge_.readout.levels(scores, given[split.held_out.user])
-    predictions["Pearson"] = split.predict(Ranker("Pearson"))
-    predictions["averaged JRank, quality"] = split.predict(Ranker(item_kernels=f"{ALL}+quality", average=True))
+        predictions[f"{name}, our read-out"] = scores, model.ridge_.readout.levels(scores, given[split.held_out.user])
+    predictions |= {ranker.method: split.predict(ranker) for ranker in PEARSONS}
     return pd.DataFrame({name: split.score(*predicted) for name, predicted in predictions.items()}).T
 
 
-def protocol(table: RatingTable, new_items: bool) -> None:
-    sizes = replace(Sizes.for_table(table), new_items=new_items)
-    split = Split(table, sizes, 0)
-    chosen = {name: tuned(name, table, split.visible, new_items) for name in ("SVD", "KNNBaseline", "myfm")}
-    ours = seconds(lambda: split.ask(fit_ours(table, split.visible)), 2)
-    speed = {
-        name: (text, seconds(partial(peer, table, split.visible, split.test)) / ours)
-        for name, (text, peer) in chosen.items()
-    }
-    show(
-        f"{'New' if new_items else 'Known'} items. Ours takes {ours:.2f} s",
-        pd.DataFrame(speed, ["settings", "time / ours"]).T,
-    )
-    results = run_trials(
-        partial(one_split, table, sizes, {name: peer for name, (_, peer) in chosen.items()}), SPLITS, SEED, 2, False
-    )
-    show("Means", sum(results) / SPLITS)
-    for base in "KernelRecommender", "Pearson":
-        gaps = pd.concat([result - result.loc[base] for result in results])
-        show(f"Paired differences from {base}", gaps.groupby(level=0, sort=False).agg(interval).drop(base))
+def protocol() -> None:
+    table = RatingTable.from_ratings(cl.load_dataset("ml-100k"))
+    seeds = [int(np.random.default_rng([SEED, trial]).integers(2**62)) for trial in range(SPLITS)]
+    for new_items in False, True:
+        sizes = replace(Sizes.for_table(table), new_items=new_items)
+        visible = Split(table, sizes, 0).visible
+        peers = tuned("myfm", table, visible, new_items) | tuned("SVD", table, visible, new_items)
+        results = [one_split(Split(table, sizes, seed), peers) for seed in seeds]
+        show(f"The paper's protocol, {'new' if new_items else 'known'} items", sum(results) / SPLITS)
+        gaps = pd.concat([result - result.loc[OURS] for result in results])
+        show("Paired differences from ours", gaps.groupby(level=0, sort=False).agg(interval).drop(OURS))
 
 
-def five_folds(name: str, peers: list[str], repeats: int) -> None:
-    table = RatingTable.from_ratings(cl.load_dataset(name))
-    rows = []
-    for repeat in range(repeats):
-        folds = np.random.default_rng([SEED, repeat]).permutation(len(table.user)) % 5
-        chosen = {peer: tuned(peer, table, folds != 0)[1] for peer in peers}
-        for train in (folds != fold for fold in range(5)):
-            scores = {peer: fit(table, train, ~train)[0] for peer, fit in chosen.items()}
-            scores["KernelRecommender"] = fit_ours(table, train)._predict(table.user[~train], table.item[~train])[0]
-            rows.append({model: rmse(table, score, ~train) for model, score in scores.items()})
-    errors = pd.DataFrame(rows)
-    show(
-        f"Five folds of {name}",
-        {"RMSE": errors.mean(), "less ours": errors.sub(errors["KernelRecommender"], axis=0).apply(interval)},
-    )
+def surveys() -> None:
+    for name in "itm", "opentable":
+        table = RatingTable.from_ratings(cl.load_dataset(name))
+        deals = [np.random.default_rng([SEED, repeat]).permutation(len(table.user)) % 5 for repeat in range(4)]
+        tests = [deal == fold for deal in deals for fold in range(5)]
+        race(f"Five folds of {name}, four times over", table, tests, tuned("biases", table, ~tests[0]))
 
 
 if __name__ == "__main__":
-    movielens = RatingTable.from_ratings(cl.load_dataset("ml-100k"))
-    protocol(movielens, new_items=False)
-    protocol(movielens, new_items=True)
-    five_folds("ml-100k", ["SVD", "KNNBaseline"], 1)
-    five_folds("itm", ["biases"], 4)
-    five_folds("opentable", ["biases"], 4)
+    parts: dict[str, Callable[[], None]] = {part.__name__: part for part in (folds, million, protocol, surveys)}
+    with one_thread():
+        for name in sys.argv[1:] or parts:
+            parts[name]()
