@@ -2,14 +2,14 @@
 
 Give any of "folds", "million", "protocol" and "surveys" to run only those. Each peer's settings are its manual's, or
 are chosen on a validation share of the visible ratings. That tuning is left out of the peers' times, while ours
-includes its own. Every time is for a fit and the predictions.
+includes its own. Every time is the processor's, for a fit and the predictions.
 """
 
 import sys
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
-from time import perf_counter
+from time import process_time
 
 import numpy as np
 import pandas as pd
@@ -89,9 +89,9 @@ def race(title: str, table: RatingTable, tests: list[Array], peers: dict[str, Pe
     times: dict[str, float] = {}
     for test in tests:
         for name, model in ({OURS: ours} | peers).items():
-            start = perf_counter()
+            start = process_time()
             scores, _ = model(table, ~test, test)
-            times[name] = times.get(name, 0) + (perf_counter() - start) / len(tests)
+            times[name] = times.get(name, 0) + (process_time() - start) / len(tests)
             errors.setdefault(name, []).append(rmse(table, scores, test))
     by_fold = pd.DataFrame(errors)
     columns = {"RMSE": by_fold.mean(), "on the first": by_fold.iloc[0], "seconds": pd.Series(times)}

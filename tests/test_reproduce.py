@@ -24,10 +24,12 @@ def test_only_our_own_unchanged_files_are_replaced(tmp_path):
     replace_own_files(tmp_path, {"a.csv": b"2"})
     after = contents(tmp_path)
     del after[LIST]
-    assert after == {"a.csv": b"2", "c.csv": b"edited", "notes.txt": b"mine"}
+    assert after == {"a.csv": b"2", "b.csv": b"1", "c.csv": b"edited", "notes.txt": b"mine"}
+    replace_own_files(tmp_path, {"b.csv": b"3"})  # it is still ours, though the last run left it out
+    assert (tmp_path / "b.csv").read_bytes() == b"3"
 
 
-@pytest.mark.parametrize("failing", range(6))
+@pytest.mark.parametrize("failing", range(5))
 @pytest.mark.parametrize("error", [KeyboardInterrupt, PermissionError])
 def test_a_failure_at_any_move_leaves_the_earlier_files(tmp_path, monkeypatch, failing, error):
     replace_own_files(tmp_path, {"a.csv": b"1", "b.csv": b"1"})

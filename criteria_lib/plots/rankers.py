@@ -127,7 +127,7 @@ def kernel_sums(trials: pd.DataFrame, side: str, measure: str = "mae", ax: Axes 
     if means.notna().any():
         best = (means.idxmax() if HIGHER_IS_BETTER[measure] else means.idxmin()).split("+")
         kind = side.removesuffix("_kernels")
-        title = f"{label(methods[0], 24)} {FEATS[measure]} when the {kind} kernel is\n{' + '.join(best)}"
+        title = f"For {label(methods[0], 24)}, the best {kind} kernel is\n{' + '.join(best)}"
     return finish(ax, title, source_of(trials), _axis_name(measure))
 
 

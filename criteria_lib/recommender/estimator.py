@@ -79,6 +79,9 @@ class KernelRecommender(RatingModel):
     def with_ratings(self, X: Any, y: Any) -> Self:
         """Take in more ratings, with no refit.
 
+        They shape their own user's scores, and nobody else's. A fitted user's ratings also shaped what is known of the
+        items, so a newcomer with the very same ratings gets similar scores, not equal ones.
+
         Args:
             X: As for `predict`. The users may be new, and the items must be known.
             y: The ratings. One replaces the same user's earlier rating of that item.
@@ -116,7 +119,7 @@ class KernelRecommender(RatingModel):
         table = self.table_
         unrated = np.setdiff1d(np.arange(len(table.items)), rated.items)
         scores = self.ridge_.scores(solved, unrated)
-        best = np.argsort(-scores.round(TIE_DIGITS), kind="stable")[:n]
+        best = np.argsort(-(scores / self.ridge_.step).round(TIE_DIGITS), kind="stable")[:n]
         because = []
         for pulls in np.add(*self.ridge_.pulls(solved, unrated[best])):
             strongest = np.argsort(-pulls, kind="stable")[:REASONS]
@@ -150,7 +153,7 @@ class KernelRecommender(RatingModel):
             "item": table.items[solved.rated.items],
             "rating": table.levels[solved.rated.levels],
             "points": by_level + by_choice,
-            "for_choosing": by_choice.astype(float),
+            "for_choosing": by_choice,
         }
         return pd.DataFrame(columns).sort_values("points", ascending=False, kind="stable", ignore_index=True)
 

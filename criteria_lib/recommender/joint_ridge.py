@@ -5,10 +5,11 @@ no refit.
 """
 
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 
 from ..arrays import Array
 from ..checks import unknown
@@ -50,6 +51,11 @@ class JointRidge:
                 raise unknown("kernel", name, FAMILIES)
         # In this order the rows of one user are a slice, and the order that they came in cannot matter.
         table = table.keeping(np.argsort(table.user * len(table.items) + table.item))
+        values = table.values
+        # The damping constants were set for a scale of five levels, so the fit works in such steps.
+        self.low = values[0]
+        self.step = np.ptp(values) / 4 or 1.0
+        table = replace(table, levels=pd.Index((values - self.low) / self.step))
         uses_attributes = "attribute" in families
         user_traits = main_traits(table.user_attributes.features if uses_attributes else None, len(table.users))
         item_traits = main_traits(table.item_attributes.features if uses_attributes else None, len(table.items))
@@ -68,8 +74,9 @@ class JointRidge:
             self.appeal = JointTerm(self.kernels, self.scales).appeal(self.weights["joint"])
 
         scores = [table.rating[user.rows] - user.ridge(weights).misses(user.residuals) for user in held]
+        scores = [self.low + self.step * own for own in scores]
         levels = [table.level[user.rows] for user in held]
-        self.readout = Readout(table.values, table.level).fit(scores, levels)
+        self.readout = Readout(values, table.level).fit(scores, levels)
 
     def solve(self, user: int, rated: Rated) -> Solved:
         """α = (K + I)⁻¹(rating − baseline − joint term), over one user's ratings."""
@@ -82,7 +89,8 @@ class JointRidge:
     def scores(self, user: Solved, items: Array) -> Array:
         """score(x) = baseline(x) + profile · appeal(x) + Σⱼ K(x, j) αⱼ, for each of `items`."""
         by_likeness = self.kernels.features[items] @ (self.scales * (user.alpha @ user.features))
-        return self.kernels.baseline.expect(user.place, items) + self.appeal[items] @ user.profile + by_likeness
+        joint = self.appeal[items] @ user.profile
+        return self.low + self.step * (self.kernels.baseline.expect(user.place, items) + joint + by_likeness)
 
     def pulls(self, user: Solved, items: Array) -> tuple[Array, Array]:
         """What each of the user's ratings adds to each score, by its level and by the choice: both (items, ratings).
@@ -90,4 +98,5 @@ class JointRidge:
         The first features of both sides are constants, which make the user's and the item's biases.
         """
         likeness = (self.kernels.features[items] * self.scales)[:, 1:] @ user.features[:, 1:].T
-        return likeness * user.alpha, self.appeal[items, 1:] @ self.kernels.choices.of_each(user.rated.items).T
+        by_choice = self.appeal[items, 1:] @ self.kernels.choices.of_each(user.rated.items).T
+        return self.step * likeness * user.alpha, self.step * by_choice.astype(float)

@@ -9,9 +9,9 @@ from ..arrays import Array
 HABIT_RATINGS = 8  # a user's habits are pulled toward everyone's as if by this many ratings
 UNUSED_LEVEL = 0.01  # the count given to a level that nobody used, so that its logarithm is finite
 VARIANCE_FLOOR = 0.05  # of everyone's variance, for a user who always gives one level
-TINY = 1e-9  # stands in for a variance of zero
 CHANCES_AT_ONCE = 100_000  # bounds the memory of the features
-NEWTON_STEPS = 6
+NEWTON_STEPS = 40
+SETTLED = 1e-3
 LONGEST_STEP = 0.5  # in any one weight; Newton's method can overshoot far from the optimum
 # The weights start from, and are shrunk toward, a normal curve around the score times the user's habits.
 PRIOR = {
@@ -35,7 +35,7 @@ class Readout:
         self.values = values
         self.everyone = counts / counts.sum()
         mean = self.everyone @ values
-        self.variance = max(float(self.everyone @ (values - mean) ** 2), TINY)
+        self.variance = float(self.everyone @ (values - mean) ** 2) or 1.0
         self.weights = np.array(list(PRIOR.values()))
 
     def fit(self, scores: list[Array], levels: list[Array]) -> "Readout":
@@ -56,6 +56,8 @@ class Readout:
             hessian = (flat.T * chances.ravel()) @ flat - expected.T @ expected + np.eye(len(PRIOR))
             step = np.linalg.solve(hessian, gradient)
             self.weights = self.weights + step / max(1, np.abs(step).max() / LONGEST_STEP)
+            if np.abs(step).max() < SETTLED:
+                break
         return self
 
     def chances(self, scores: Array, counts: Array) -> Array:

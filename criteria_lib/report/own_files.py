@@ -14,7 +14,7 @@ HEADING = "# Written by criteria reproduce, which replaces only these files, and
 
 def check_room(folder: Path, names: Iterable[str]) -> None:
     """Refuse if the folder cannot be written to, or if one of these names is taken by anything but our own file."""
-    own = _own_files(folder)
+    own = own_files(folder)
     taken = [name for name in [*names, LIST] if lexists(folder / name) and name not in own]
     if taken:
         raise ValueError(
@@ -26,14 +26,16 @@ def check_room(folder: Path, names: Iterable[str]) -> None:
 
 
 def replace_own_files(folder: Path, contents: Mapping[str, bytes]) -> None:
-    """Put these files in place of all our earlier ones. After an error or an interrupt, the earlier ones are back."""
+    """Put these files in place of our earlier ones. After an error or an interrupt, the earlier ones are back."""
     check_room(folder, contents)
-    lines = [HEADING, *(_line(name, content) for name, content in contents.items()), ""]
+    earlier = own_files(folder)
+    listed = {name: (folder / name).read_bytes() for name in earlier if name != LIST} | dict(contents)
+    lines = [HEADING, *(_line(name, listed[name]) for name in sorted(listed)), ""]
     contents = {**contents, LIST: "\n".join(lines).encode()}
     with TemporaryDirectory(dir=folder) as scratch:
         for name, content in contents.items():
             Path(scratch, name).write_bytes(content)
-        moves = [(folder / name, Path(scratch, f"earlier {name}")) for name in _own_files(folder)]
+        moves = [(folder / name, Path(scratch, f"earlier {name}")) for name in earlier if name in contents]
         moves += [(Path(scratch, name), folder / name) for name in contents]
         begun = []
         try:
@@ -47,7 +49,7 @@ def replace_own_files(folder: Path, contents: Mapping[str, bytes]) -> None:
             raise
 
 
-def _own_files(folder: Path) -> list[str]:
+def own_files(folder: Path) -> list[str]:
     listed = (folder / LIST).read_text("utf-8", "replace").splitlines() if (folder / LIST).is_file() else []
     if listed[:1] != [HEADING]:
         return []

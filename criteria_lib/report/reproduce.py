@@ -8,6 +8,7 @@ from typing import Any
 import pandas as pd
 
 from .. import plots
+from ..checks import listing
 from ..data.datasets import load_dataset
 from ..data.download import MOVIELENS, ORIGINS, data_folder, is_downloaded
 from ..data.stand_ins import stand_in
@@ -21,7 +22,7 @@ from ..plots.export import render
 from ..ratings.ratings import Ratings
 from .beside_paper import beside_paper, rankers_beside_paper
 from .files import csv_bytes
-from .own_files import check_room, replace_own_files
+from .own_files import LIST, check_room, own_files, replace_own_files
 
 FIGURE_AXES = {1: "epochs", 2: "input users", 3: "training users", 4: "training items"}
 USED = ("yow", "opentable", "ml-100k", "ml-1m")
@@ -38,7 +39,7 @@ def reproduce(
     """
     absent = [name for name in USED if not (simulated or is_downloaded(name))]
     if len(absent) == len(USED):
-        raise ValueError(f"No data set is in {data_folder()}. Run criteria download first, or add --simulated.")
+        raise ValueError(f"None of {listing(USED)} is in {data_folder()}. Run criteria download, or add --simulated.")
     plan: dict[str, Callable[[], Any]] = {}
     for name in USED:
         if name not in absent:
@@ -46,6 +47,8 @@ def reproduce(
             part, usual_trials = (_part_2, 100) if name in MOVIELENS else (_part_1, 1000)
             plan.update(part(name, ratings, usual_trials if trials is None else trials, seed, n_jobs))
     check_room(folder, plan)
+    for name in absent:
+        print(f"Leaving out {ORIGINS[name].title}, which is not in {data_folder()}. Fetch it: criteria download {name}")
 
     contents = {}
     for file, make in plan.items():
@@ -53,8 +56,10 @@ def reproduce(
         contents[file] = _as_bytes(make())
     replace_own_files(folder, contents)
     print(f"Wrote {len(contents)} files to {folder}.")
-    for name in absent:
-        print(f"Left out {ORIGINS[name].title}, which is not in {data_folder()}. To fetch it: criteria download {name}")
+    if absent:
+        print(f"Left out: {', '.join(ORIGINS[name].title for name in absent)}.")
+    if kept := sorted(set(own_files(folder)) - {*contents, LIST}):
+        print(f"Kept from an earlier run: {', '.join(kept)}.")
 
 
 def _part_1(name: str, ratings: Ratings, trials: int, seed: int, n_jobs: int) -> Plan:

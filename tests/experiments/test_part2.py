@@ -158,6 +158,8 @@ def test_claims_on_models_that_were_not_run_are_left_out(ablated):
     one_form = {name: table[table["method"] != "Pearson, shared means"] for name, table in ablated.items()}
     whole = cl.check_claims(ablated)
     pd.testing.assert_frame_equal(cl.check_claims(one_form), whole[~whole.index.str.contains("shared means")])
+    fewer = ablated | {"table 1": ablated["table 1"][:0], "figure 4": ablated["figure 4"].query("size == size.max()")}
+    assert not cl.check_claims(fewer).index.str.contains("user kernel|training items").any()
 
 
 def test_the_papers_sizes_are_drawn_or_refused(films):

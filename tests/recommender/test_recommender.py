@@ -58,10 +58,10 @@ def test_scores_are_ridge_on_the_explicit_joint_kernel(seed, weight, monkeypatch
     def joint_kernel(u, x, features):
         return np.equal.outer(u, user) * (features @ own.T) + weight * users[np.ix_(u, user)] * items[np.ix_(x, item)]
 
-    residuals = frame["overall"] - kernels.baseline.expect(user, item)
+    residuals = frame["overall"] - 1 - kernels.baseline.expect(user, item)
     alpha = np.linalg.solve(joint_kernel(user, item, own) + np.eye(len(user)), residuals)
     u, x = np.divmod(np.arange(30 * 25), 25)
-    expected = kernels.baseline.expect(u, x) + joint_kernel(u, x, kernels.features[x] * ridge.scales) @ alpha
+    expected = 1 + kernels.baseline.expect(u, x) + joint_kernel(u, x, kernels.features[x] * ridge.scales) @ alpha
     assert model.decision_function(np.c_[u, x]) == pytest.approx(expected, abs=1e-3)
 
 
@@ -108,6 +108,19 @@ def test_the_joint_term_is_used_where_choices_tell_tastes(choices_tell):
     fits = [cl.KernelRecommender(kernels).fit(pairs[~test], stars[~test]) for kernels in (without, [*without, "joint"])]
     alone, joint = (np.mean((fit.decision_function(pairs[test]) - stars[test]) ** 2) for fit in fits)
     assert joint < (0.75 if choices_tell else 1.03) * alone
+
+
+@pytest.mark.parametrize("unit", [1e-7, 25, 1e25])
+def test_the_ratings_units_do_not_matter(unit):
+    frame = sparse_table(0)
+    usual, scaled = (cl.KernelRecommender().fit(frame, frame["overall"] * size) for size in (1, unit))
+    assert scaled.decision_function(frame) / unit == pytest.approx(usual.decision_function(frame), abs=1e-3)
+    assert scaled.recommend(3)["item"].tolist() == usual.recommend(3)["item"].tolist()
+
+
+def test_unanimous_ratings_are_predicted():
+    pairs = [(user, item) for user in range(300) for item in range(5)]
+    assert cl.KernelRecommender().fit(pairs, [1, 2, 3, 4, 5] * 300).predict(pairs[:5]).tolist() == [1, 2, 3, 4, 5]
 
 
 def test_the_order_of_the_rows_does_not_matter():

@@ -40,9 +40,10 @@ def check_claims(results: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
         >>> cl.check_claims(results).loc["JRank beats Pearson", "mae"]  # one trial settles nothing
         'unclear'
     """
-    if not isinstance(results, Mapping) or not set(EXPERIMENTS) & set(results):
+    given = [name for name in EXPERIMENTS if len(results.get(name, ()))] if isinstance(results, Mapping) else []
+    if not given:
         raise ValueError(f"check_claims takes the tables from ablations, by name: {', '.join(EXPERIMENTS)}.")
-    trials = {name: checked_trials(results[name]) for name in EXPERIMENTS if name in results}
+    trials = {name: checked_trials(results[name]) for name in given}
     every = pd.concat(trials.values())
     require_one_source(every)
     verdicts = {}
@@ -89,6 +90,8 @@ def _margins(trials: dict[str, pd.DataFrame]) -> dict[str, Callable[[], pd.DataF
 
     def growth(experiment: str, method: str = "JRank", **where: Any) -> pd.DataFrame:
         sizes = rows_of(experiment)["size"]
+        if sizes.nunique() == 1:
+            raise NotRun
         at_most = merit(experiment, method, size=sizes.max(), **where)
         return at_most - merit(experiment, method, size=sizes.min(), **where)
 
