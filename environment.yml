@@ -12,7 +12,7 @@ dependencies:
   - numba>=0.61
   - numpy>=2.0
   - pandas>=3.0
-  - pooch>=1.8
+  - pooch>=1.8.2
   - pyarrow>=18
   - pyreadstat>=1.3.3
   - scikit-learn>=1.8

@@ -7,6 +7,7 @@ python3 start.py download        or any other `criteria` command
 python3 start.py run ruff check  or any program of the environment
 """
 
+import ast
 import os
 import subprocess
 import sys
@@ -17,16 +18,52 @@ ENVIRONMENT = ROOT / ".venv"
 TOOLS = ROOT / ".tools"
 PROGRAMS = ENVIRONMENT / ("Scripts" if os.name == "nt" else "bin")
 UV = "uv==0.14.0"
+# The environment's own Python has no pip, and is the thing being replaced.
+PYTHON = (
+    getattr(sys, "_base_executable", sys.executable) if Path(sys.prefix).resolve() == ENVIRONMENT else sys.executable
+)
+# uv reads none of pip's settings, so those that say where packages come from are passed on.
+FROM_PIP = {
+    "index-url": ["UV_DEFAULT_INDEX"],
+    "extra-index-url": ["UV_INDEX"],
+    "trusted-host": ["UV_INSECURE_HOST"],
+    "cert": ["SSL_CERT_FILE"],
+    "proxy": ["HTTP_PROXY", "HTTPS_PROXY"],
+}
+FAILED = """The set-up failed for the reason above.
+- If it could not reach the package index, check your connection, or the mirror that `pip config list` shows.
+- If a package has no wheel, this Python may be too new for your computer. An Intel Mac needs 3.11 to 3.13.
+- If there is no pip, install it, or use conda as the README says."""
 
 
-def uv(*arguments: str | Path) -> None:
-    subprocess.run(
-        [next(TOOLS.glob("*/uv.exe" if os.name == "nt" else "bin/uv")), "--quiet", *arguments], check=True, cwd=ROOT
-    )
+def mirror_settings(listed: str) -> dict[str, str]:
+    """uv's variables for the output of `pip config list`. As in pip, a later section wins."""
+    pip = dict(line.split("=", 1) for line in listed.splitlines() if "=" in line)
+    settings = {}
+    for section in "global", "install", ":env:":
+        for option, variables in FROM_PIP.items():
+            if value := pip.get(f"{section}.{option}"):
+                settings |= dict.fromkeys(variables, ast.literal_eval(value).strip().replace("\n", " "))
+    if "UV_INDEX" in settings:  # pip looks in every index, and uv would stop at the first that knows the name
+        settings["UV_INDEX_STRATEGY"] = "unsafe-first-match"
+    return settings
 
 
-def install(*arguments: str | Path) -> None:
-    uv("pip", "install", "--compile-bytecode", "--python", ENVIRONMENT, *arguments)
+def uv(*arguments: str) -> None:
+    """Paths are given from this folder, since uv reads a # or a [ in a full one as part of a URL or a requirement."""
+    program = next(TOOLS.glob("*/uv.exe" if os.name == "nt" else "bin/uv"))
+    listed = subprocess.run([PYTHON, "-m", "pip", "config", "list"], capture_output=True, text=True).stdout
+    subprocess.run([program, "--quiet", *arguments], check=True, cwd=ROOT, env=mirror_settings(listed) | os.environ)
+
+
+def install(*arguments: str) -> None:
+    uv("pip", "install", "--compile-bytecode", "--python", ENVIRONMENT.name, *arguments)
+
+
+def fetch_uv() -> None:
+    # --target works where the system refuses global installs, and uv needs no venv module.
+    pip = [PYTHON, "-m", "pip", "install", "--quiet", "--upgrade", "--disable-pip-version-check"]
+    subprocess.run([*pip, "--target", str(TOOLS), UV], check=True, env=os.environ | {"PIP_USER": "0"})
 
 
 def set_up() -> None:
@@ -37,11 +74,9 @@ def set_up() -> None:
     if stamp.exists() and stamp.read_bytes() == wanted:
         return
     print("Setting up in .venv. This takes a minute or two, once.", flush=True)
-    # --target works where the system refuses global installs, and uv needs no venv module.
-    pip = [sys.executable, "-m", "pip", "install", "--quiet", "--upgrade", "--disable-pip-version-check"]
-    subprocess.run([*pip, "--target", str(TOOLS), UV], check=True, env=os.environ | {"PIP_USER": "0"})
-    uv("venv", "--allow-existing", "--python", sys.executable, ENVIRONMENT)
-    install("--no-deps", "--requirements", lock, "--editable", ROOT)
+    fetch_uv()
+    uv("venv", "--allow-existing", "--python", PYTHON, ENVIRONMENT.name)
+    install("--no-deps", "--only-binary", ":all:", "--requirements", lock.name, "--editable", ".")
     stamp.write_bytes(wanted)
 
 
@@ -51,7 +86,7 @@ def main(arguments: list[str]) -> int:
     try:
         set_up()
     except subprocess.CalledProcessError:
-        sys.exit("The set-up failed for the reason above. It needs pip and a connection to the package index.")
+        sys.exit(FAILED)
     if arguments[:1] == ["test"]:
         os.chdir(ROOT)
         arguments = ["run", "pytest", *arguments[1:]]

@@ -10,7 +10,7 @@ import pandas as pd
 from ..checks import unknown
 from ..ratings.ratings import Ratings
 from ..reading.reader import ROLES, read_ratings
-from .download import ORIGINS, data_folder, is_downloaded
+from .download import ORIGINS, data_folder, is_at_hand
 from .stand_ins import stand_in
 
 # For each survey, its file's name for each of our columns.
@@ -57,7 +57,7 @@ def load_dataset(name: str, *, or_simulated: bool = False) -> Ratings:
     """
     if environ.get("CRITERIA_DATA") and not data_folder().is_dir():
         raise ValueError(f"CRITERIA_DATA names {data_folder()}, which is not a folder. Give an absolute path.")
-    if not is_downloaded(name):
+    if not is_at_hand(name):
         if or_simulated:
             return stand_in(name)
         raise ValueError(f"{ORIGINS[name].title} is not in {data_folder()}. Fetch it with: criteria download {name}")

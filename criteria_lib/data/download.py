@@ -77,9 +77,24 @@ def data_folder() -> Path:
 
 
 def is_downloaded(name: str) -> bool:
-    if name not in ORIGINS:
-        raise unknown("data set", name, ORIGINS)
+    _require_known(name)
     return all((data_folder() / name / file).is_file() for file in ORIGINS[name].files)
+
+
+def is_at_hand(name: str) -> bool:
+    """Whether a data set is there, once any download that was fetched by hand has been checked and unpacked."""
+    if is_downloaded(name):
+        return True
+    origin = ORIGINS[name]
+    file_name = Path(origin.url).name
+    for file in data_folder() / file_name, data_folder() / name / file_name:
+        if file.is_file():
+            algorithm, _, checksum = origin.checksum.rpartition(":")
+            if pooch.file_hash(str(file), algorithm or "sha256") != checksum:
+                raise ValueError(f"{file} is damaged, or is not {origin.url}: its checksum differs. Delete it.")
+            _unpack(origin, file, data_folder() / name)
+            return True
+    return False
 
 
 def download(*names: str) -> None:
@@ -99,20 +114,21 @@ def download(*names: str) -> None:
         Traceback (most recent call last):
         ValueError: There is no data set 'open table'. Did you mean 'opentable'?
     """
-    present = {name: is_downloaded(name) for name in names or ORIGINS}
+    for name in names:
+        _require_known(name)
     failures = []
-    for name in present:
+    for name in dict.fromkeys(names or ORIGINS):
         origin = ORIGINS[name]
         folder = data_folder() / name
         print(f"{origin.title}: {origin.terms}", flush=True)
         try:
-            if not present[name]:
+            if not is_at_hand(name):
                 _fetch(origin, folder)
             print(f"  is in {folder}", flush=True)
         except (OSError, ValueError, KeyError, zipfile.BadZipFile) as error:
             failures.append(
                 f"{origin.title} could not be downloaded: {error}\nTo do it by hand, fetch {origin.url} and put "
-                f"{', '.join(origin.files)} in {folder}."
+                f"it, as it is, in {folder.parent}."
             )
     if failures:
         raise ValueError("\n\n".join(failures))
@@ -121,13 +137,25 @@ def download(*names: str) -> None:
 def _fetch(origin: Origin, folder: Path) -> None:
     folder.parent.mkdir(parents=True, exist_ok=True)
     pooch.get_logger().setLevel("WARNING")
-    # Files move into place only once all of them are whole.
-    with TemporaryDirectory(dir=folder.parent) as scratch:
-        members = [f"{origin.zip_folder}/{file}" for file in origin.files]
-        unzip = pooch.Unzip(members, extract_dir="members") if origin.zip_folder else None
-        name = Path(origin.url).name
-        pooch.retrieve(origin.url, origin.checksum, name, scratch, processor=unzip, progressbar=True)
-        whole = Path(scratch, "members", origin.zip_folder) if unzip else Path(scratch)
-        folder.mkdir(exist_ok=True)
-        for file in origin.files:
-            (whole / file).replace(folder / file)
+    with TemporaryDirectory() as scratch:
+        file = pooch.retrieve(origin.url, origin.checksum, Path(origin.url).name, scratch, progressbar=True)
+        _unpack(origin, Path(file), folder)
+
+
+def _unpack(origin: Origin, file: Path, folder: Path) -> None:
+    """The files are written anew, since a temporary one can be read only by its owner, and a class may share these."""
+    if origin.zip_folder:
+        with zipfile.ZipFile(file) as archive:
+            contents = [archive.read(f"{origin.zip_folder}/{name}") for name in origin.files]
+    else:
+        contents = [file.read_bytes()]
+    folder.mkdir(exist_ok=True)
+    for name, content in zip(origin.files, contents, strict=True):
+        partial = folder / f"{name}.{os.getpid()}.part"  # a file gets its name only once it is whole
+        partial.write_bytes(content)
+        partial.replace(folder / name)
+
+
+def _require_known(name: str) -> None:
+    if name not in ORIGINS:
+        raise unknown("data set", name, ORIGINS)

@@ -10,7 +10,7 @@ import pandas as pd
 from .. import plots
 from ..checks import listing
 from ..data.datasets import load_dataset
-from ..data.download import MOVIELENS, ORIGINS, data_folder, is_downloaded
+from ..data.download import MOVIELENS, ORIGINS, data_folder, is_at_hand
 from ..data.stand_ins import stand_in
 from ..experiments.part1.cells import cell_counts, interaction_surface
 from ..experiments.part1.protocol import compare_models
@@ -37,7 +37,7 @@ def reproduce(
 
     Nothing in the folder changes until all of them are made.
     """
-    absent = [name for name in USED if not (simulated or is_downloaded(name))]
+    absent = [name for name in USED if not (simulated or is_at_hand(name))]
     if len(absent) == len(USED):
         raise ValueError(f"None of {listing(USED)} is in {data_folder()}. Run criteria download, or add --simulated.")
     plan: dict[str, Callable[[], Any]] = {}

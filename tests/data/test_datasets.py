@@ -1,5 +1,6 @@
 import hashlib
 import io
+import os
 import threading
 import zipfile
 from dataclasses import replace
@@ -57,6 +58,29 @@ def test_a_download_shows_terms_and_can_be_loaded(serve, capsys, tmp_path):
     serve("opentable", TOPICS)
     cl.download("opentable", "itm")
     assert sorted(path.name for path in tmp_path.rglob("*.*")) == ["opentable_cleaned.csv", "ratings.csv"]
+
+
+@pytest.mark.skipif(os.name == "nt", reason="Windows has no umask")
+def test_downloads_can_be_read_by_other_accounts(serve, tmp_path):
+    before = os.umask(0o022)
+    try:
+        for name, body in ("itm", zipped("ITM-Rec/ratings.csv")), ("opentable", TOPICS):
+            serve(name, body)
+            cl.download(name)
+    finally:
+        os.umask(before)
+    assert sorted(path.stat().st_mode & 0o777 for path in tmp_path.rglob("*")) == [0o644, 0o644, 0o755, 0o755]
+
+
+@pytest.mark.parametrize("place", ["ITM-Rec.zip", "itm/ITM-Rec.zip"])
+def test_a_zip_fetched_by_hand_is_checked_and_used(serve, tmp_path, place):
+    serve("itm", body := zipped("ITM-Rec/ratings.csv"), status=404)
+    (tmp_path / place).parent.mkdir(exist_ok=True)
+    (tmp_path / place).write_bytes(body[:-1])
+    with pytest.raises(ValueError, match="checksum differs"):
+        cl.load_dataset("itm", or_simulated=True)
+    (tmp_path / place).write_bytes(body)
+    assert not cl.load_dataset("itm", or_simulated=True).simulated and (tmp_path / place).exists()
 
 
 @pytest.mark.parametrize("fault", [{"checksum": "0" * 64}, {"status": 404}, {"cut": 20}, {"body": zipped("other.csv")}])
