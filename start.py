@@ -19,9 +19,8 @@ TOOLS = ROOT / ".tools"
 PROGRAMS = ENVIRONMENT / ("Scripts" if os.name == "nt" else "bin")
 UV = "uv==0.14.0"
 # The environment's own Python has no pip, and is the thing being replaced.
-PYTHON = (
-    getattr(sys, "_base_executable", sys.executable) if Path(sys.prefix).resolve() == ENVIRONMENT else sys.executable
-)
+IN_ENVIRONMENT = Path(sys.prefix).resolve() == ENVIRONMENT
+PYTHON = getattr(sys, "_base_executable", sys.executable) if IN_ENVIRONMENT else sys.executable
 # uv reads none of pip's settings, so those that say where packages come from are passed on.
 FROM_PIP = {
     "index-url": ["UV_DEFAULT_INDEX"],
@@ -39,7 +38,7 @@ FAILED = """The set-up failed for the reason above.
 def mirror_settings(listed: str) -> dict[str, str]:
     """uv's variables for the output of `pip config list`. As in pip, a later section wins."""
     pip = dict(line.split("=", 1) for line in listed.splitlines() if "=" in line)
-    settings = {}
+    settings: dict[str, str] = {}
     for section in "global", "install", ":env:":
         for option, variables in FROM_PIP.items():
             if value := pip.get(f"{section}.{option}"):

@@ -19,7 +19,7 @@ SPLITS = 10
 SEED = 1000  # the design was settled on lower seeds
 
 
-def tuned_lightgbm(X: pd.DataFrame, y: pd.Series) -> Any:
+def best_lightgbm(X: pd.DataFrame, y: pd.Series) -> tuple[dict[str, Any], int]:
     """The best of eight settings, each with its best number of trees, by three-fold cross-validation."""
     tried = []
     for leaves, smallest, smoothing in product((4, 15), (5, 30), (10, 50)):
@@ -36,6 +36,11 @@ def tuned_lightgbm(X: pd.DataFrame, y: pd.Series) -> Any:
         ]
         tried.append((errors[-1], len(errors), settings))
     _, trees, settings = min(tried, key=lambda entry: entry[0])
+    return settings, trees
+
+
+def tuned_lightgbm(X: pd.DataFrame, y: pd.Series, best: tuple[dict[str, Any], int] | None = None) -> Any:
+    settings, trees = best or best_lightgbm(X, y)
     return lightgbm.train(settings, lightgbm.Dataset(X, y), trees)
 
 
@@ -65,7 +70,13 @@ def speed(ratings: cl.Ratings) -> dict[str, float]:
     y = ratings.frame["overall"]
     ours = seconds(lambda: cl.PooledModel(ratings.scales).fit(X, y))
     verdict = seconds(lambda: cl.find_interactions(ratings), 3)
-    return {"pooled, s": ours, "verdict, s": verdict, "EBM / pooled": seconds(lambda: ebm(X, y)) / ours}
+    peers = {
+        "LightGBM, tuning included": partial(tuned_lightgbm, X, y),
+        "LightGBM, one fit": partial(tuned_lightgbm, X, y, best_lightgbm(X, y)),
+        "EBM": partial(ebm, X, y),
+    }
+    ratios = {f"{name} / pooled": seconds(fit) / ours for name, fit in peers.items()}
+    return {"pooled, s": ours, "verdict, s": verdict} | ratios
 
 
 def growth(raters: int) -> float:

@@ -21,7 +21,7 @@ SOURCES = {
     for file in (ROOT / "criteria_lib").rglob("*.py")
 }
 LAYERS = [
-    {"arrays", "checks"},
+    {"arrays", "checks", "compiling"},
     {"ratings"},
     {"reading"},
     {"data"},
@@ -30,12 +30,12 @@ LAYERS = [
     {"drivers"},
     {"experiments"},
     {"plots"},
-    {"report"},
+    {"report", "exercises"},
     {"explorers", "cli", "__init__"},
     {"__main__"},
 ]
 LOWEST_USE = {
-    "numba": "jrank",
+    "numba": "compiling",
     "matplotlib": "plots",
     "seaborn": "plots",
     "ipywidgets": "explorers",

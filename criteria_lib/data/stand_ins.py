@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from ..ratings.ratings import Ratings
-from ..ratings.scale import Scale
+from ..reading.reader import read_ratings
 from .simulate import NOISE, simulate_ratings, simulated, to_levels
 
 FILM_NOISE = 0.2
@@ -24,31 +24,42 @@ def stand_in(name: str) -> Ratings:
 def _news() -> Ratings:
     rng = np.random.default_rng(0)
     criteria = ["authority", "novelty", "readability", "relevance"]
-    frame = simulate_ratings(9000, criteria=criteria).frame
+    sizes = np.round(np.geomspace(950, 130, 24)).astype(int)
+    sizes[-3:] = [55, 20, 2]  # as in Yow-now, some users have hardly any rows
+    user = np.repeat(np.arange(24), sizes)
+    frame = simulate_ratings(len(user), criteria=criteria).frame.assign(user=user + 1)
     frame[["authority", "readability"]] = (frame[["authority", "readability"]] > 1).astype(float)
+    # The second user seldom tells relevance from novelty, and never by much.
+    copied = (frame["novelty"] + rng.choice([-1, 0, 1], len(user), p=[0.05, 0.9, 0.05])).clip(1, 5)
+    frame["relevance"] = frame["relevance"].mask(user == 1, copied)
     x = (frame[criteria].to_numpy() - [0, 1, 0, 1]) / [1, 4, 1, 4] - 0.5
-    _, novelty, _, relevance = x.T
+    _, novelty, readability, relevance = x.T
 
-    sizes = np.geomspace(12, 1, 24)
-    sizes[-2:] *= [0.15, 0.02]  # as in Yow-now, some users have hardly any rows
-    sizes = np.round(sizes / sizes.sum() * 9100).astype(int)
-    user = np.repeat(np.arange(24), sizes)[-len(frame) :]
-
-    weights = np.array([0.08, 0.25, 0.08, 0.35]) * (1 + 0.4 * rng.normal(size=(24, 4)))
-    interaction = np.r_[-0.7, 0.5, np.full(6, -0.4), np.zeros(16)]
-    bias = 0.06 * rng.normal(size=24)
-    score = 0.5 + (weights[user] * x).sum(axis=1) + interaction[user] * novelty * relevance + bias[user]
+    weights = np.array([0.15, 0.25, 0.15, 0.35]) * (1 + 0.45 * rng.normal(size=(24, 4)))
+    either_suffices = np.r_[0.9, 0, np.full(5, 0.4), np.zeros(17)]
+    interactions = (0.15 * readability - either_suffices[user] * novelty) * relevance
+    bias = 0.08 * rng.normal(size=24)
+    score = 0.46 + (weights[user] * x).sum(axis=1) + interactions + bias[user]
     frame["overall"] = to_levels(score + NOISE * rng.normal(size=len(x)))
-    frame["user"] = user + 1
-    frame.insert(1, "item", rng.integers(6000, size=len(frame)))
-    ratings = simulated(frame, "news ratings")
-    yes_or_no = Scale((0.0, 1.0), stepped=True)
-    return replace(ratings, scales=ratings.scales | {"authority": yes_or_no, "readability": yes_or_no})
+    frame["item"] = rng.integers(6000, size=len(frame))
+    for name, skipped in zip(criteria, [0.06, 0.005, 0.01, 0.005], strict=True):
+        frame.loc[rng.random(len(frame)) < skipped, name] = np.nan
+    scale = dict.fromkeys([*criteria, "overall"], (1, 5)) | {"authority": (0, 1), "readability": (0, 1)}
+    ratings = read_ratings(frame, overall="overall", criteria=criteria, user="user", item="item", scale=scale)
+    return replace(ratings, name="news ratings", simulated=True)
 
 
 def _restaurants() -> Ratings:
-    frame = simulate_ratings(6000, raters=1300, ceiling=1, rater_differences=0.3, interaction=0.4, seed=1).frame
-    frame.insert(1, "item", np.random.default_rng(1).integers(90, size=len(frame)))
+    rng = np.random.default_rng(1)
+    criteria = ["food", "service", "ambience", "value"]
+    user = rng.integers(1300, size=6000)
+    mood = rng.normal(size=(6000, 1))
+    x = 0.97 + 0.3 * mood + 0.17 * rng.normal(size=(6000, 4))
+    frame = pd.DataFrame(to_levels(x), columns=criteria)
+    bent = ((frame.to_numpy() - 1) / 4) ** 1.4
+    frame["overall"] = to_levels(0.02 + bent @ [0.42, 0.3, 0.12, 0.2] + 0.09 * rng.normal(size=6000))
+    frame.insert(0, "user", user + 1)
+    frame.insert(1, "item", rng.integers(90, size=6000))
     return simulated(frame, "restaurant reviews")
 
 

@@ -1,5 +1,6 @@
 """What the notebooks show: explorers, and `show` for a figure or a table. Only this folder imports ipywidgets."""
 
+from ..exercises.check import check
 from ..report.beside_paper import beside_paper, rankers_beside_paper
 from .data import download_button, open_data
 from .display import notice, say, show
@@ -19,6 +20,7 @@ __all__ = [
     "SurveyForm",
     "be_the_rater",
     "beside_paper",
+    "check",
     "download_button",
     "explore_atlas",
     "explore_gains",

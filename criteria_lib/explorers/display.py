@@ -9,7 +9,7 @@ import pandas as pd
 from IPython.display import DisplayHandle, display
 from matplotlib.axes import Axes
 
-from ..plots.export import alt_text, html_table, render
+from ..plots.export import alt_text, html_table, render, source_line
 from ..ratings.ratings import Ratings
 from .picture import PIXELS_AN_INCH
 
@@ -54,12 +54,13 @@ def explain(error: BaseException) -> str:
     return notice(str(error) if expected else f"Something went wrong: {type(error).__name__}: {error}", RED)
 
 
-def show(shown: Shown, digits: int = 3) -> None:
+def show(shown: Shown, digits: int = 3, about: Ratings | None = None) -> None:
     """Show a figure with its alt text, or a table with its data named, in a notebook.
 
     Args:
         shown: The axes of a figure, a DataFrame, a Series, or HTML.
         digits: The decimals of a table's numbers.
+        about: The data behind a table of your own making, to be named under it.
 
     Example:
         >>> import criteria_lib as cl
@@ -68,6 +69,8 @@ def show(shown: Shown, digits: int = 3) -> None:
         {...Data: made-up survey (simulated)...}
     """
     figure, html = parts_of(shown, digits)
+    if about is not None:
+        html += source_line(about.source)
     output = output_of(figure, html)
     display(output["data"], metadata=output["metadata"], raw=True)
 

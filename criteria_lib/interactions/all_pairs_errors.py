@@ -11,7 +11,8 @@ import numpy as np
 from scipy.linalg import lapack
 
 from ..arrays import Array
-from .fold_sums import Tally, compiled, cross_products
+from ..compiling import compiled
+from .fold_sums import Tally, cross_products
 
 RANK_TOLERANCE = 1e-11  # for each combination: a smaller pivot is rounding
 BLOCKED_FROM = 128  # LAPACK's blocked routines pay only on larger matrices
@@ -54,14 +55,14 @@ class AllPairs:
 
         def score(penalties: Array) -> Array:
             # With v = (−1, weights), ‖r − Z weights‖² = vᵀ [r Z]ᵀ[r Z] v.
-            v = rotations @ _tridiagonal_paths(diagonal, off_diagonal, penalties)
+            v = rotations @ tridiagonal_paths(diagonal, off_diagonal, penalties)
             return np.einsum("fip,fip->fp", tests @ v, v)
 
         return score
 
 
 @compiled
-def _tridiagonal_paths(diagonal: Array, off_diagonal: Array, penalties: Array) -> Array:
+def tridiagonal_paths(diagonal: Array, off_diagonal: Array, penalties: Array) -> Array:
     """(−1, z) with (T + λI) z = βe₁, as (folds, size, penalties).
 
     `diagonal` (folds, size) and `off_diagonal` (folds, size − 1) are those of T with its border, so the second starts

@@ -7,12 +7,9 @@ Throughout, r = y − Xw₀ is the prior's residual. `values` is (combinations, 
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
 from ..arrays import Array
-
-compiled = njit(cache=True, fastmath=True, error_model="numpy")
-inlined = njit(cache=True, fastmath=True, error_model="numpy", inline="always")
+from ..compiling import compiled
 
 
 class Tally(NamedTuple):

@@ -14,7 +14,7 @@ starts with nₖ. Penalties run innermost, where the processor does several at o
 import numpy as np
 
 from ..arrays import Array
-from .fold_sums import compiled, inlined
+from ..compiling import compiled, inlined
 
 
 @compiled

@@ -22,6 +22,7 @@ FOLDS = 10  # as in the paper
 REFINING_STEPS = np.array([-0.8, -0.6, -0.4, -0.2, 0.2, 0.4, 0.6, 0.8])  # from the best penalty toward its neighbours
 TIE = 1e-7  # errors this close are equal, so that rounding never picks a model
 GUARD = 2.0  # standard errors: luck gives so large a lead about one time in twenty-five
+MANY_COLUMNS = 500  # with more, and as many combinations, iterating beats decomposing
 MAX_COLUMNS = 5000  # each fold's XᵀX then takes 200 MB
 
 Scorer = Callable[[Array], Array]  # from (penalties,) to each fold's summed squared error, (folds, penalties)
@@ -128,6 +129,7 @@ class Selector:
 
     def _scorers(self, models: Sequence[Model], tally: "Tally") -> list[Scorer]:
         from .fold_sums import linear_products
+        from .many_pairs_errors import ManyPairs
         from .one_pair_errors import one_pair_errors
 
         design = self.design
@@ -136,7 +138,10 @@ class Selector:
         total = by_fold.sum(axis=0)
         scorers: list[Scorer] = []
         for model in models:
-            if len(model.pairs) > 1:
+            if len(model.pairs) > 1 and min(design.starts[-1], len(design.values)) > MANY_COLUMNS:
+                _require_room(design.starts[-1])
+                scorers.append(ManyPairs(design.values, self.cells, design.starts[-1], tally))
+            elif len(model.pairs) > 1:
                 scorers.append(self._all_pairs.scorer(tally))
             else:
                 columns = design.cell_columns(model)

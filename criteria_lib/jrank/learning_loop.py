@@ -10,15 +10,15 @@ PRank's users share nothing. Its `spread` is α × K_items, which holds the scor
 """
 
 import numpy as np
-from numba import njit
 
 from ..arrays import Array
-from .update_rules import algorithm_1, inlined, margin_rule
+from ..compiling import compiled, inlined
+from .update_rules import algorithm_1, margin_rule
 
 NOTE = np.dtype([("user", np.uint32), ("item", np.uint32), ("change", np.float64)])  # unsigned places need no check
 
 
-@njit(cache=True, fastmath=True)
+@compiled
 def take_steps(
     examples: Array,
     order: Array,

@@ -5,14 +5,14 @@ places `starts[x]` to `starts[x + 1]` of `raters` and `theirs`.
 """
 
 import numpy as np
-from numba import njit
 
 from ..arrays import Array
+from ..compiling import compiled
 
 ROUNDING = 1e-9  # a smaller sum of squares, or of weights, is zero
 
 
-@njit(cache=True)
+@compiled
 def correlations(
     items: Array, ours: Array, starts: Array, raters: Array, theirs: Array, users: int
 ) -> tuple[Array, Array]:
@@ -42,7 +42,7 @@ def correlations(
     return weights, shared_means
 
 
-@njit(cache=True)
+@compiled
 def votes(items: Array, weights: Array, offsets: Array, starts: Array, raters: Array, theirs: Array) -> Array:
     """Σᵥ w(v) (d(v, x) − offset(v)) / Σᵥ |w(v)| for each of `items`; 0 where no neighbour has a say."""
     result = np.zeros(len(items))

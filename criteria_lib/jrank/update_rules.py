@@ -4,12 +4,9 @@ Levels count from 0, and `thresholds` (levels − 1,) has θₛ between the leve
 thresholds in place, and returns the change to that rating's α.
 """
 
-from numba import njit
-
 from ..arrays import Array
+from ..compiling import inlined
 from .levels import TIE
-
-inlined = njit(cache=True, fastmath=True, inline="always")
 
 
 @inlined

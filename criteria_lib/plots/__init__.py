@@ -2,6 +2,7 @@
 
 from .answers import curve, priorities
 from .drivers import effects, importance_shares
+from .ideas import folds, hidden_liking, shrinkage
 from .kernels import kernel_matrix, neighbours
 from .learning import alphas, thresholds
 from .models import cv_gains, penalty_path, weights
@@ -17,6 +18,8 @@ __all__ = [
     "cv_gains",
     "effects",
     "finish",
+    "folds",
+    "hidden_liking",
     "importance_shares",
     "kernel_matrix",
     "kernel_sums",
@@ -28,6 +31,7 @@ __all__ = [
     "ranker_errors",
     "rating_counts",
     "selected_models",
+    "shrinkage",
     "surface",
     "surfaces",
     "thresholds",

@@ -54,9 +54,14 @@ def html_table(table: pd.DataFrame, digits: int = 3) -> str:
         table = table.drop(columns=["source", "dataset"], errors="ignore")
     texts = pd.DataFrame({k: [cell(name, value) for value in column] for k, (name, column) in enumerate(table.items())})
     texts = texts.set_axis(table.index).set_axis(table.columns, axis=1)
+    if "articles" in texts and "left out" in texts.index:  # a bare number there would read as a count of users
+        texts.loc["left out", "articles"] += " articles"
     for level in {"user_kernels", "item_kernels"} & set(texts.index.names):  # spaces let a long sum wrap
         texts = texts.rename(index=lambda name: str(name).replace("+", " + "), level=level)
     with pd.option_context("display.max_colwidth", None):
         body = texts.to_html(border=0, index=not isinstance(table.index, pd.RangeIndex) or bool(table.index.name))
-    caption = f"<small>Data: {escape(source)}</small>" if source else ""
-    return f'<div class="tex2jax_ignore mathjax_ignore" style="overflow-x: auto">{body}{caption}</div>'
+    return f'<div class="tex2jax_ignore mathjax_ignore" style="overflow-x: auto">{body}{source_line(source)}</div>'
+
+
+def source_line(source: str) -> str:
+    return f'<small class="tex2jax_ignore mathjax_ignore">Data: {escape(source)}</small>' if source else ""

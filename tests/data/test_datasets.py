@@ -87,7 +87,7 @@ def test_a_zip_fetched_by_hand_is_checked_and_used(serve, tmp_path, place):
 def test_a_failure_leaves_no_file_and_says_what_to_do(serve, capsys, tmp_path, fault):
     serve("itm", **{"body": zipped("ITM-Rec/ratings.csv")} | fault)
     assert main(["download", "itm"]) == 1
-    assert f"put ratings.csv in {tmp_path / 'itm'}" in capsys.readouterr().err
+    assert f"ITM-Rec.zip and put it, as it is, in {tmp_path}" in capsys.readouterr().err
     assert not [path for path in tmp_path.rglob("*") if path.is_file()]
 
 

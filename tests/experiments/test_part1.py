@@ -34,7 +34,7 @@ def test_table_3(personal):
     assert ours.loc["micro", "rmse_mean"] == pytest.approx(paper.loc["micro", "rmse_mean"], abs=0.0003)
     assert ours.loc["macro", "rmse_mean"] == pytest.approx(paper.loc["macro", "rmse_mean"], abs=0.001)
     assert ours.loc["micro", "reduction_pct"] == pytest.approx(paper.loc["micro", "reduction_pct"], abs=0.25)
-    assert ours.loc["left out", "articles"] == 2 and ours.loc["left out", "most_selected"].endswith(": 57")
+    assert ours.loc["left out", "articles"] == 2 and ours.loc["left out", "most_selected"].startswith("user 57:")
 
 
 def test_figure_1(real):

@@ -58,6 +58,21 @@ def test_the_fast_path_is_equation_3(seed):
         assert fitted == pytest.approx(X @ equation_3(X[rows[:9]], y[rows[:9]], prior, 0.5), abs=1e-10)
 
 
+@pytest.mark.parametrize("rows", [12, 150, 260, 1500])  # at 260 a fold has about as many rows as X has rank
+@pytest.mark.parametrize("noise", [0, 1])
+def test_iterating_chooses_as_decomposing_does(rows, noise, monkeypatch):
+    ratings = cl.simulate_ratings(rows, criteria=list("abcdef"), interaction=0.5, seed=rows)
+    design, y = design_and_target(ratings)
+    y = y if noise else (design.values[:, 1] * design.values[:, 2])[design.combination]
+    exact = Selector(design, y).tune(np.arange(rows))
+    monkeypatch.setattr("criteria_lib.interactions.selection.MANY_COLUMNS", 0)
+    quick = Selector(design, y).tune(np.arange(rows))
+    solved = np.isfinite(quick.paths)
+    assert quick.paths[solved] == pytest.approx(exact.paths[solved], rel=1e-4, abs=1e-6)
+    assert quick.fold_errors == pytest.approx(exact.fold_errors, abs=1e-6) and quick.best() == exact.best()
+    assert (PENALTIES[~solved[-1]] < exact.penalties[-1] / 50).all()
+
+
 def test_scikit_learn_agrees_on_the_same_folds():
     ratings = cl.simulate_ratings(300, interaction=0.5)
     design, y = design_and_target(ratings)

@@ -133,7 +133,7 @@ def _table_3(trials: pd.DataFrame, method: str) -> pd.DataFrame:
     weights = figures.notna().mul(articles, axis=0)
     last_rows = {"micro": (figures * weights).sum(min_count=1) / weights.sum(), "macro": figures.mean()}
     if left_out := own["left_out_rows"].iloc[0]:
-        who = f"under {MIN_ROWS} rows: {own['left_out_users'].iloc[0]}"
+        who = f"user {own['left_out_users'].iloc[0]}: too few rows (under {MIN_ROWS})"
         last_rows["left out"] = pd.Series({"articles": left_out, "most_selected": who})
 
     shares = selection_shares(own).loc[users.index]

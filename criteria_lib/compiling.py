@@ -1,0 +1,30 @@
+"""numba's decorator, with a word to whoever waits for a first run's compiling."""
+
+import os
+import sys
+from typing import Any
+
+from numba import njit
+from numba.core import event
+
+MESSAGE = "Compiling the fast loops. This takes up to half a minute, once; later runs start at once."
+
+
+class _SaysSo(event.Listener):
+    """numba sends this event only when its cache on disk has no answer."""
+
+    said = False
+
+    def on_start(self, started: Any) -> None:
+        ours = started.data["dispatcher"].py_func.__module__.startswith("criteria_lib")
+        if ours and not self.said and not os.environ.get("TQDM_DISABLE"):
+            self.said = True
+            print(MESSAGE, file=sys.stdout if "ipykernel" in sys.modules else sys.stderr, flush=True)
+
+    def on_end(self, _: Any) -> None:
+        pass
+
+
+event.register("numba:compile", _SaysSo())
+compiled = njit(cache=True, fastmath=True, error_model="numpy")
+inlined = njit(cache=True, fastmath=True, error_model="numpy", inline="always")

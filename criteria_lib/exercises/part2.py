@@ -1,0 +1,93 @@
+"""Notebooks 08 to 11."""
+
+import numpy as np
+
+from ..arrays import Array
+from .checking import Exercise
+
+
+def margin_steps(score: float, stars: int, thresholds: Array, margin: float) -> Array:
+    sides = np.where(stars > np.arange(1, len(thresholds) + 1), 1, -1)
+    return sides * (sides * (score - thresholds) < margin)
+
+
+def _unit_diagonal(gram: Array) -> Array:
+    return gram / np.sqrt(np.outer(gram.diagonal(), gram.diagonal()))
+
+
+def quadratic_kernel(C: Array) -> Array:
+    return _unit_diagonal(C @ C)
+
+
+def pearson_score(own_mean: float, weights: Array, deviations: Array) -> float:
+    rated = ~np.isnan(deviations)
+    return own_mean + weights[rated] @ deviations[rated] / np.abs(weights[rated]).sum()
+
+
+def best_level(chances: Array) -> int:
+    levels = np.arange(1, len(chances) + 1)
+    losses = [chances @ (np.abs(levels - guess) + (levels != guess)) for guess in levels]
+    return int(levels[np.argmin(losses)])
+
+
+CUTS = np.array([-1, 2.0])
+EXERCISES = [
+    Exercise(
+        margin_steps,
+        [
+            {"score": score, "stars": stars, "thresholds": CUTS, "margin": margin}
+            for score, stars, margin in [(4, 1, 1), (1.5, 2, 1), (-2, 3, 1), (0.5, 2, 1), (0.5, 2, 2)]
+        ],
+        {
+            "That learns from mistakes only. A score that is right, but within the margin, counts too.": (
+                lambda score, stars, thresholds, _: margin_steps(score, stars, thresholds, 0)
+            ),
+            "The signs are reversed: a step is +1 where the rating lies above the threshold.": (
+                lambda *case: -margin_steps(*case)
+            ),
+            "That is the change to α. Give the step for each threshold.": lambda *case: margin_steps(*case).sum(),
+        },
+    ),
+    Exercise(
+        quadratic_kernel,
+        [{"C": np.array([[1, 0.5], [0.5, 1]])}, {"C": np.array([[1, 1, -0.5], [1, 1, 0], [-0.5, 0, 1]])}],
+        {
+            "C * C squares each entry. The product of matrices is C @ C.": lambda C: C * C,
+            "Now scale it, so that each film's likeness to itself is 1.": lambda C: C @ C,
+            "Scale by both films' lengths, or the table is not symmetric.": lambda C: C @ C / (C @ C).diagonal(),
+        },
+    ),
+    Exercise(
+        pearson_score,
+        [
+            {"own_mean": 3, "weights": np.array([0.5, 0.25]), "deviations": np.array([1, -0.5])},
+            {"own_mean": 3, "weights": np.array([0.8, -0.4]), "deviations": np.array([1, -1.0])},
+            {"own_mean": 4, "weights": np.array([0.5, 0.9]), "deviations": np.array([-1, np.nan])},
+        ],
+        {
+            "Divide by the sum of the weights' sizes. A negative weight must not cancel a positive one.": (
+                lambda mean, weights, gaps: mean + np.nansum(weights * gaps) / weights[~np.isnan(gaps)].sum()
+            ),
+            "A neighbour who has not rated the film has no say, below the line either.": (
+                lambda mean, weights, gaps: mean + np.nansum(weights * gaps) / np.abs(weights).sum()
+            ),
+            "One nan spoils a sum. Leave out the neighbours who have not rated the film.": (
+                lambda mean, weights, gaps: mean + weights @ gaps / np.abs(weights).sum()
+            ),
+        },
+    ),
+    Exercise(
+        best_level,
+        [
+            {"chances": np.array(chances)}
+            for chances in ([0.1, 0.7, 0.2], [0.3, 0.05, 0.25, 0.2, 0.2], [0.48, 0.04, 0.44, 0.02, 0.02])
+        ],
+        {
+            "That is the likeliest level. It ignores how far off a miss is.": lambda chances: chances.argmax() + 1,
+            "That is the median. It ignores the extra 1 that every miss costs.": (
+                lambda chances: (chances.cumsum() < 0.5).sum() + 1
+            ),
+            "Levels count from 1, and places in an array from 0.": lambda chances: best_level(chances) - 1,
+        },
+    ),
+]
