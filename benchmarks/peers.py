@@ -31,7 +31,9 @@ def surprise_peer(kind: Any, **settings: Any) -> Peer:
     return partial(from_surprise, partial(kind, **settings))
 
 
-def from_myfm(rank: int, sweeps: int, table: RatingTable, train: Array, test: Array) -> tuple[Array, Array]:
+def from_myfm(
+    rank: int, sweeps: int, svd_plus_plus: bool, table: RatingTable, train: Array, test: Array
+) -> tuple[Array, Array]:
     """Ordered probit, scored by its expected rating and predicting its median.
 
     As in myfm's own examples, each side is a relation block: ids, any attributes, and the SVD++ features, which are
@@ -41,7 +43,11 @@ def from_myfm(rank: int, sweeps: int, table: RatingTable, train: Array, test: Ar
     rated = sparse.csr_array((np.ones(train.sum()), (table.user[train], table.item[train])), shape)
     sides = []
     for choices, attributes in (rated, table.user_attributes), (rated.T, table.item_attributes):
-        groups = [sparse.eye_array(choices.shape[0]), normalize(choices), attributes.features]
+        groups = [
+            sparse.eye_array(choices.shape[0]),
+            normalize(choices) if svd_plus_plus else None,
+            attributes.features,
+        ]
         sides.append([group for group in groups if group is not None])
     group_shapes = [group.shape[1] for side in sides for group in side]
     users, items = (sparse.csr_matrix(sparse.hstack(side)) for side in sides)

@@ -72,8 +72,8 @@ def fit_ours(table: RatingTable, train: Array) -> cl.KernelRecommender:
     return model.fit(pairs(table, train), table.rating[train])
 
 
-def myfm(rank: int, *sweeps: int) -> dict[str, Peer]:
-    return {f"myfm, rank {rank}, {count} sweeps": partial(from_myfm, rank, count) for count in sweeps}
+def myfm(rank: int, *sweeps: int, svd_plus_plus: bool = True) -> dict[str, Peer]:
+    return {f"myfm, rank {rank}, {count} sweeps": partial(from_myfm, rank, count, svd_plus_plus) for count in sweeps}
 
 
 def rmse(table: RatingTable, scores: Array, rows: Array) -> float:
@@ -138,13 +138,14 @@ def one_split(split: Split, peers: dict[str, Peer]) -> pd.DataFrame:
     return pd.DataFrame({name: split.score(*predicted) for name, predicted in predictions.items()}).T
 
 
-def protocol() -> None:
+def protocol(kinds_of_items: tuple[bool, ...] = (False, True)) -> None:
     table = RatingTable.from_ratings(cl.load_dataset("ml-100k"))
     seeds = [int(np.random.default_rng([SEED, trial]).integers(2**62)) for trial in range(SPLITS)]
-    for new_items in False, True:
+    for new_items in kinds_of_items:
         sizes = replace(Sizes.for_table(table), new_items=new_items)
         visible = Split(table, sizes, 0).visible
-        peers = myfm(RANK, SWEEPS[0]) | tuned("SVD", table, visible, new_items)
+        # A new item has no raters, and myfm does far worse on it with features made of them.
+        peers = myfm(RANK, SWEEPS[0], svd_plus_plus=not new_items) | tuned("SVD", table, visible, new_items)
         results = [one_split(Split(table, sizes, seed), peers) for seed in seeds]
         show(f"The paper's protocol, {'new' if new_items else 'known'} items", sum(results) / SPLITS)
         gaps = pd.concat([result - result.loc[OURS] for result in results])

@@ -7,6 +7,7 @@ from tempfile import TemporaryDirectory
 from PIL import Image
 
 import criteria_lib as cl
+from criteria_lib.data.stand_ins import stand_in
 from tests.lab import change, explorer, jupyterlab
 
 DOCS = Path(__file__).parents[1] / "docs"
@@ -37,8 +38,8 @@ if __name__ == "__main__":
         pauses = [1200, *[200] * 5, *[1200] * 4]
         first.save(DOCS / "explorer.gif", save_all=True, append_images=others, duration=pauses, loop=0)
 
-        survey = cl.simulate_ratings(3000, raters=300, curvature=0.5, rater_differences=0.4, interaction=0.4)
-        page.set_viewport_size({"width": 1000, "height": 900})
+        survey = stand_in("opentable")
+        page.set_viewport_size({"width": 1000, "height": 800})
         report = page.context.browser.new_page(viewport=page.viewport_size)
         report.set_content(cl.make_report(survey).html())
         report.screenshot(path=DOCS / "report.png")

@@ -17,7 +17,11 @@ Result = TypeVar("Result")
 Trial = Callable[[np.random.Generator], Result]
 
 WORTH_WORKERS_SECONDS = 6.0  # other processes take about 3 s to start, and on two cores then save half
+WORTH_WAITING_WORKERS_SECONDS = 0.5  # once they have started, only the handing over costs
+WORKERS_WAIT_SECONDS = 280  # joblib keeps idle workers for 300
 BATCHES_A_WORKER = 8  # enough to even out the load and to move the progress bar
+
+_workers_wait_until = 0.0
 
 
 def run_trials(trial: Trial[Result], trials: int, seed: int, n_jobs: int, progress: bool = True) -> list[Result]:
@@ -25,9 +29,11 @@ def run_trials(trial: Trial[Result], trials: int, seed: int, n_jobs: int, progre
 
     With `n_jobs=-1`, work that would end before other processes could pay for their start stays in this one.
     """
+    global _workers_wait_until
     require_count("trials", trials)
     require_count("seed", seed, least=0)
     workers = effective_n_jobs(n_jobs)
+    worth = WORTH_WAITING_WORKERS_SECONDS if perf_counter() < _workers_wait_until else WORTH_WORKERS_SECONDS
     results: list[Result] = []
     pace = np.inf  # the shortest time that a trial has taken
 
@@ -40,7 +46,7 @@ def run_trials(trial: Trial[Result], trials: int, seed: int, n_jobs: int, progre
             return True
         # The first trial may have paid for loading compiled code, so it only decides whether to time a second.
         ahead = 2 if len(results) == 1 else trials - len(results)
-        return pace * ahead < WORTH_WORKERS_SECONDS
+        return pace * ahead < worth
 
     with _progress_bar(trials, progress) as bar, one_thread():
         while len(results) < trials and stay_here():
@@ -54,6 +60,8 @@ def run_trials(trial: Trial[Result], trials: int, seed: int, n_jobs: int, progre
             for batch in Parallel(n_jobs, return_as="generator")(batches):
                 results += batch
                 bar.update(len(batch))
+            if n_jobs == -1:
+                _workers_wait_until = perf_counter() + WORKERS_WAIT_SECONDS
     return results
 
 

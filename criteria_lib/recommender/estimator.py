@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from sklearn.utils.validation import check_is_fitted
 
-from ..arrays import Array
+from ..arrays import Array, one_thread
 from ..checks import require_count, unknown
 from ..jrank.inputs import as_table, rating_rows
 from ..jrank.levels import level_places
@@ -160,7 +160,8 @@ class KernelRecommender(RatingModel):
     def _learn(self, training: Training) -> Self:
         table = training.table
         families = self.kernels.split("+") if isinstance(self.kernels, str) else self.kernels
-        self.ridge_ = JointRidge(table, families, self.seed)
+        with one_thread():  # the systems are small, and threads would only wait for each other
+            self.ridge_ = JointRidge(table, families, self.seed)
         self.kernel_weights_ = pd.Series(self.ridge_.weights, name="weight")
         self.rated_ = {user: Rated(table.item[own], table.level[own]) for user, own in rows_by_user(table.user).items()}
         self._keep(table)
@@ -169,10 +170,11 @@ class KernelRecommender(RatingModel):
     def _predict(self, user: Array, item: Array) -> tuple[Array, Array]:
         scores = np.empty(len(item))
         given = np.empty((len(item), len(self.levels_)), dtype=np.int32)
-        for asker, rows in rows_by_user(user).items():
-            solved = self._solve(asker)
-            scores[rows] = self.ridge_.scores(solved, item[rows])
-            given[rows] = self._level_counts(solved.rated)
+        with one_thread():
+            for asker, rows in rows_by_user(user).items():
+                solved = self._solve(asker)
+                scores[rows] = self.ridge_.scores(solved, item[rows])
+                given[rows] = self._level_counts(solved.rated)
         return scores, self.ridge_.readout.levels(scores, given)
 
     def _with_places(self, user: Array, item: Array, level: Array) -> Self:
@@ -188,7 +190,8 @@ class KernelRecommender(RatingModel):
 
     def _solve_for(self, user: Hashable) -> Solved:
         check_is_fitted(self, "ridge_")
-        return self._solve(id_places(self.users_, [user], "user")[0])
+        with one_thread():
+            return self._solve(id_places(self.users_, [user], "user")[0])
 
     def _solve(self, user: int) -> Solved:
         came_later = user >= len(self.table_.users)
