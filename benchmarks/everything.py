@@ -4,6 +4,7 @@ import subprocess
 import sys
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from itertools import cycle
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -117,7 +118,9 @@ def functions(folder: Path) -> None:
             for name, (calls, draws) in inputs
         }
         show(f"{title} on simulated data, seconds on one core", table)
-    show("load_dataset", {"seconds": {name: seconds(lambda n=name: cl.load_dataset(n)) for name in ("yow", "ml-100k")}})  # type: ignore[misc]
+    real = {f"load_dataset, {name}": partial(cl.load_dataset, name) for name in ("yow", "ml-100k", "ml-1m")}
+    real["at_paper_size, a trial"] = partial(cl.at_paper_size, cl.load_dataset("ml-1m"), 1, progress=False)
+    show("Real data", {"seconds": {name: seconds(work) for name, work in real.items()}})
 
 
 def commands(folder: Path) -> None:

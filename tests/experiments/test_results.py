@@ -72,7 +72,7 @@ def test_part_two(ablations, change):
     for name, against in ("table 1", "PRank"), ("table 3", None), ("table 3", "Pearson"), ("figure 1", "PRank"):
         summary = cl.summarize_rankers(again[name], against)
         assert_same(summary, cl.summarize_rankers(ablations[name], against))
-        assert summary["mae"].notna().all() and set(methods(summary)) <= {"JRank", "Pearson"}
+        assert summary["mae"].notna().all() and set(methods(summary)) <= {"JRank", "Pearson", "Pearson, shared means"}
     pd.testing.assert_frame_equal(cl.check_claims(again), cl.check_claims(ablations))
     drawn = [
         plots.kernel_sums(again["table 1"], "user_kernels"),
