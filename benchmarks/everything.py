@@ -118,7 +118,7 @@ def functions(folder: Path) -> None:
             for name, (calls, draws) in inputs
         }
         show(f"{title} on simulated data, seconds on one core", table)
-    real = {f"load_dataset, {name}": partial(cl.load_dataset, name) for name in ("yow", "ml-100k", "ml-1m")}
+    real: Jobs = {f"load_dataset, {name}": partial(cl.load_dataset, name) for name in ("yow", "ml-100k", "ml-1m")}
     real["at_paper_size, a trial"] = partial(cl.at_paper_size, cl.load_dataset("ml-1m"), 1, progress=False)
     show("Real data", {"seconds": {name: seconds(work) for name, work in real.items()}})
 
