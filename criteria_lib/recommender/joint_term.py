@@ -17,7 +17,7 @@ from .own_ridge import OwnRidge
 
 SAME_ITEM = 0.8  # what similar users thought of this very item counts this much, beside 1 for items like it
 EVERYONE = 0.3  # a feature that all users share, by which the items' biases are fitted together with the rest
-STEPS = 12  # twice as many change no error in its fourth digit
+STEPS = 12  # more gain next to nothing
 SOLVED = 1e-6  # of the first residual's squared size
 
 
