@@ -1,11 +1,11 @@
 """numba's decorator, with a word to whoever waits for a first run's compiling."""
 
-import os
-import sys
 from typing import Any
 
 from numba import njit
 from numba.core import event
+
+from .progress import progress_stream, progress_wanted
 
 MESSAGE = "Compiling the fast loops. This takes up to half a minute, once; later runs start at once."
 
@@ -17,9 +17,9 @@ class _SaysSo(event.Listener):
 
     def on_start(self, started: Any) -> None:
         ours = started.data["dispatcher"].py_func.__module__.startswith("criteria_lib")
-        if ours and not self.said and not os.environ.get("TQDM_DISABLE"):
+        if ours and not self.said and progress_wanted():
             self.said = True
-            print(MESSAGE, file=sys.stdout if "ipykernel" in sys.modules else sys.stderr, flush=True)
+            print(MESSAGE, file=progress_stream(), flush=True)
 
     def on_end(self, _: Any) -> None:
         pass

@@ -21,7 +21,8 @@ SOURCES = {
     for file in (ROOT / "criteria_lib").rglob("*.py")
 }
 LAYERS = [
-    {"arrays", "checks", "compiling"},
+    {"arrays", "checks", "progress"},
+    {"compiling"},
     {"ratings"},
     {"reading"},
     {"data"},

@@ -80,7 +80,7 @@ def _topics() -> Ratings:
     return simulated(pd.DataFrame({"user": user + 1, "item": item + 1} | columns), "topic ratings")
 
 
-def _films(users: int = 800, items: int = 1200, density: float = 0.035, seed: int = 3) -> Ratings:
+def _films(users: int = 800, items: int = 1200, seed: int = 3) -> Ratings:
     rng = np.random.default_rng(seed)
     genres = rng.random((items, len(GENRES))) < 0.25
     age = rng.integers(4, size=users)
@@ -98,7 +98,7 @@ def _films(users: int = 800, items: int = 1200, density: float = 0.035, seed: in
     # People mostly watch what they expect to like, so their choices say something of their tastes.
     activity = rng.lognormal(sigma=0.6, size=(users, 1))
     popularity = rng.lognormal(sigma=1.1, size=items)
-    chance = density * activity * popularity * np.exp(5 * liking)
+    chance = 0.035 * activity * popularity * np.exp(5 * liking)
     user, item = np.nonzero(rng.random(score.shape) < chance)
     frame = pd.DataFrame({"user": user + 1, "item": item + 1, "overall": to_levels(score[user, item])})
     films = pd.DataFrame(genres, np.arange(1, items + 1), GENRES)
@@ -113,5 +113,5 @@ def _films(users: int = 800, items: int = 1200, density: float = 0.035, seed: in
 
 
 def _many_films() -> Ratings:
-    ratings = _films(users=5200, items=1700, density=0.035, seed=4)
+    ratings = _films(users=5200, items=1700, seed=4)
     return replace(ratings, name="film ratings by 5,200 users", item_attributes=None, titles=None)

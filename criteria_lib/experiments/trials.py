@@ -1,7 +1,5 @@
 """The seeded trial runner that both papers' experiments share."""
 
-import os
-import sys
 from collections.abc import Callable
 from time import perf_counter
 from typing import TypeVar
@@ -12,6 +10,7 @@ from tqdm import tqdm
 
 from ..arrays import one_thread
 from ..checks import require_count
+from ..progress import progress_stream, progress_wanted
 
 Result = TypeVar("Result")
 Trial = Callable[[np.random.Generator], Result]
@@ -72,6 +71,5 @@ def _batch(trial: Trial[Result], seed: int, numbers: range) -> list[Result]:
 
 def _progress_bar(total: int, shown: bool) -> tqdm:
     """Plain text, because a widget would be an error message in a notebook that is saved and opened again."""
-    hidden = not shown or bool(os.environ.get("TQDM_DISABLE"))
-    stream = sys.stdout if "ipykernel" in sys.modules else sys.stderr  # a notebook paints stderr red
-    return tqdm(total=total, unit="trial", leave=False, delay=0.5, disable=hidden, file=stream)
+    hidden = not (shown and progress_wanted())
+    return tqdm(total=total, unit="trial", leave=False, delay=0.5, disable=hidden, file=progress_stream())

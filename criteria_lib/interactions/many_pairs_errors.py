@@ -15,7 +15,7 @@ from .fold_sums import Tally, cross_products
 STEPS_AT_ONCE = 20
 SOLVED = 1e-8  # the residual of the normal equations, over their right side
 OUT_OF_THE_RACE = 100  # a penalty this many times smaller than the best one need not be solved
-MOST_STEPS = 2000  # bounds the memory of the directions
+MOST_STEPS = 2000  # bounds the memory of `on_tests`
 
 
 class ManyPairs:

@@ -164,7 +164,8 @@ def kernel_weights(spec: KernelSpec) -> dict[str, float]:
 def _dot_products(a: sparse.csr_array, b: sparse.csr_array) -> Array:
     """Each row of `a` times each row of `b`."""
     if b.nnz > DENSE_SHARE * b.shape[0] * b.shape[1]:
-        return a.toarray() @ b.toarray().T
+        dense = b.toarray()
+        return (dense if a is b else a.toarray()) @ dense.T  # a table times itself takes half the work
     return safe_sparse_dot(a, sparse.csr_array(b.T), dense_output=True)
 
 

@@ -17,7 +17,7 @@ from .own_ridge import OwnRidge
 
 FOLDS = 6  # the kernels then have five sixths of the users, and so nearly their final quality
 ENOUGH_RATINGS = 7000  # for ten weights; further folds are held out only until this many have been seen
-MOST_USERS = 400  # of a fold; more would change nothing
+MOST_USERS = 400  # of a fold, which bounds the time spent on the weights
 STEPS = 4
 STEP_SIZE = 0.8  # a full Gauss-Newton step tends to overshoot
 DOUBT = 10  # ratings' worth of pull toward 0, which matters where the ratings say little
