@@ -7,5 +7,5 @@ Read it in this order:
     estimator.py    `InteractionModel`, with `inputs.py` for its checks
     surface.py      a pair's cell weights as a grid
 
-`fold_sums.py`, `one_pair_errors.py` and `all_pairs_errors.py` only make the cross-validation fast.
+`fold_sums.py` and the files that end in `_errors.py` only make the cross-validation fast.
 """

@@ -8,15 +8,14 @@ predicts just as ridge on X does. Each fold's ZᵀZ is then turned into a tridia
 from collections.abc import Callable
 
 import numpy as np
-from scipy.linalg import lapack
+from scipy.linalg import blas, lapack
 
 from ..arrays import Array
 from ..compiling import compiled
 from .fold_sums import Tally, cross_products
 
 RANK_TOLERANCE = 1e-11  # for each combination: a smaller pivot is rounding
-BLOCKED_FROM = 128  # LAPACK's blocked routines pay only on larger matrices
-BLOCK = 32  # its usual block of columns
+BLOCK = 8  # columns that LAPACK reduces at once; more gain nothing at these sizes
 
 
 class AllPairs:
@@ -35,30 +34,36 @@ class AllPairs:
         # XXᵀ = X_independent (I + MMᵀ) X_independentᵀ. The first row and column carry r through unchanged.
         bordered = np.eye(1 + rank)
         bordered[1:, 1:] += mixtures @ mixtures.T
-        self.change = np.linalg.cholesky(bordered)
+        self.change = np.asfortranarray(np.linalg.cholesky(bordered))
 
     def scorer(self, tally: Tally) -> Callable[[Array], Array]:
         """A function from (penalties,) to each fold's summed squared error, (folds, penalties)."""
         tests = cross_products(self.values, self.cells, self.independent, *tally)
-        total = self.change.T @ tests.sum(axis=0) @ self.change
+        total = tests.sum(axis=0)
         folds, size, _ = tests.shape
         diagonal = np.empty((folds, size))
         off_diagonal = np.empty((folds, size - 1))
-        rotations = np.tile(np.eye(size), (folds, 1, 1))
-        workspace = size if size < BLOCKED_FROM else BLOCK * size
+        reflections = []
         for fold in range(folds):
-            tests[fold] = self.change.T @ tests[fold] @ self.change
-            train = total - tests[fold]
+            train = self._changed(total - tests[fold])
             # With Zᵀr as the border, the reflections that make ZᵀZ tridiagonal also turn Zᵀr into βe₁.
-            packed, diagonal[fold], off_diagonal[fold], scalars, _ = lapack.dsytrd(train.T, 1, workspace, True)
-            rotations[fold, 1:, 1:] = lapack.dorgqr(packed[1:, :-1], scalars, workspace)[0]
+            packed, diagonal[fold], off_diagonal[fold], scalars, _ = lapack.dsytrd(train, 1, BLOCK * size, True)
+            reflections.append((np.asfortranarray(packed[1:, :-1]), scalars))
 
         def score(penalties: Array) -> Array:
-            # With v = (−1, weights), ‖r − Z weights‖² = vᵀ [r Z]ᵀ[r Z] v.
-            v = rotations @ tridiagonal_paths(diagonal, off_diagonal, penalties)
+            paths = tridiagonal_paths(diagonal, off_diagonal, penalties)
+            for path, (vectors, scalars) in zip(paths, reflections, strict=True):
+                path[1:] = lapack.dormqr("L", "N", vectors, scalars, path[1:], len(penalties))[0]
+            # With v = (−1, weights), ‖r − X weights‖² = vᵀ [r X]ᵀ[r X] v.
+            v = self.change @ paths
             return np.einsum("fip,fip->fp", tests @ v, v)
 
         return score
+
+    def _changed(self, products: Array) -> Array:
+        """changeᵀ × products × change, which is [r Z]ᵀ[r Z]. A triangular product takes half the work."""
+        half = blas.dtrmm(1, self.change, products.T, side=1, lower=True, overwrite_b=True)
+        return blas.dtrmm(1, self.change, half, lower=True, trans_a=True, overwrite_b=True)
 
 
 @compiled

@@ -6,6 +6,7 @@ from functools import cached_property, partial
 from typing import TYPE_CHECKING
 
 import numpy as np
+from scipy.linalg import lapack
 
 from ..arrays import Array
 from ..checks import require_count
@@ -14,6 +15,7 @@ from .design import LINEAR, Design, Model
 # The compiled modules are imported where they are used, because loading numba takes a second.
 if TYPE_CHECKING:
     from .all_pairs_errors import AllPairs
+    from .few_combinations_errors import FewCombinations
     from .fold_sums import Tally
 
 SMALLEST_PENALTY = 1e-6  # stands for 0, where the system is singular
@@ -22,6 +24,7 @@ FOLDS = 10  # as in the paper
 REFINING_STEPS = np.array([-0.8, -0.6, -0.4, -0.2, 0.2, 0.4, 0.6, 0.8])  # from the best penalty toward its neighbours
 TIE = 1e-7  # errors this close are equal, so that rounding never picks a model
 GUARD = 2.0  # standard errors: luck gives so large a lead about one time in twenty-five
+FEW_COMBINATIONS = 64  # up to here, solving for the combinations beats solving for the columns
 MANY_COLUMNS = 500  # with more, and as many combinations, iterating beats decomposing
 MAX_COLUMNS = 5000  # each fold's XᵀX then takes 200 MB
 
@@ -80,9 +83,10 @@ class Selector:
         [products] = cross_products(self.design.values, self.cells, columns, *self._tally(rows, folds=1))
         moment = products[0, 1:]
         gram = products[1:, 1:]
-        ridge = max(penalty, SMALLEST_PENALTY) * np.eye(len(columns))
+        gram.flat[:: len(gram) + 1] += max(penalty, SMALLEST_PENALTY)
+        _, _, departure, _ = lapack.dgesv(gram, moment)
         weights = self.design.prior.copy()
-        weights[columns] += np.linalg.solve(ridge + gram, moment)
+        weights[columns] += departure
         return weights
 
     def tune(
@@ -111,14 +115,14 @@ class Selector:
             return np.sqrt(np.maximum(squares, 0) / fold_sizes)
 
         path = np.maximum(penalties, SMALLEST_PENALTY)
-        tried = np.tile(path, (len(models), 1))
+        tried = path[None].repeat(len(models), axis=0)
         errors = rmse(tried)
-        paths = errors.mean(axis=1)
+        paths = errors.sum(axis=1) / folds
         if refine:
             finer = _penalties_around(paths.argmin(axis=1), path)
-            tried = np.hstack([tried, finer])
+            tried = np.concatenate([tried, finer], axis=1)
             errors = np.concatenate([errors, rmse(finer)], axis=2)
-        best = errors.mean(axis=1).argmin(axis=1)
+        best = errors.sum(axis=1).argmin(axis=1)
         each = np.arange(len(models))
         return Tuning(models, tried[each, best], errors[each, :, best], paths)
 
@@ -149,10 +153,13 @@ class Selector:
         return scorers
 
     @cached_property
-    def _all_pairs(self) -> "AllPairs":
+    def _all_pairs(self) -> "AllPairs | FewCombinations":
         from .all_pairs_errors import AllPairs
+        from .few_combinations_errors import FewCombinations
 
         _require_room(self.design.starts[-1])
+        if len(self.cells) <= FEW_COMBINATIONS:
+            return FewCombinations(self.design.values, self.cells)
         return AllPairs(self.design.values, self.cells, self.design.starts[-1])
 
     def _columns(self, model: Model) -> Array:

@@ -37,7 +37,9 @@ def equation_3(X, y, prior, penalty):
 
 
 @pytest.mark.parametrize("seed", range(15))
-def test_the_fast_path_is_equation_3(seed):
+@pytest.mark.parametrize("few", [0, 400], ids=["by columns", "by combinations"])
+def test_the_fast_path_is_equation_3(seed, few, monkeypatch):
+    monkeypatch.setattr("criteria_lib.interactions.selection.FEW_COMBINATIONS", few)
     ratings = random_table(seed)
     design, y = design_and_target(ratings)
     rows, selector = np.random.default_rng(seed).permutation(len(y)), Selector(design, y)
