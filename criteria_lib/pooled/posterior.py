@@ -64,7 +64,7 @@ class _Solution:
 
 
 def fit_pooled(blocks: Blocks, rater: Array, combination: Array, target: Array, users: int) -> Posterior:
-    """Fit to the training rows, each with its `rater`, `combination` and rescaled `target`. O(rows × columns²) a sweep.
+    """Fit to the training rows, each with its `rater`, `combination` and rescaled `target`. O(rows × columns²).
 
     Each sweep solves for the weights, and then updates each variance as in MacKay's "Bayesian Interpolation" (1992):
 
@@ -75,26 +75,28 @@ def fit_pooled(blocks: Blocks, rater: Array, combination: Array, target: Array, 
     widths = [block.shape[1] for block in blocks.groups]
     raters.require_room(sum(widths))
     groups = np.repeat(np.eye(len(widths)), widths, axis=0)  # (columns, groups)
-    x = blocks.matrix[combination[raters.rows]]
     offset = target.mean()
-    y = np.bincount(raters.merged, target - offset) / raters.counts
-    scatter = np.bincount(raters.merged, (target - offset - y[raters.merged]) ** 2)  # within each merged row
+    means = np.bincount(raters.merged, target - offset) / raters.counts
+    scatter = np.bincount(rater, (target - offset - means[raters.merged]) ** 2, users)  # within the merged rows
+    rows_of_user = np.bincount(rater, minlength=users)
+    table = np.column_stack([blocks.matrix[combination[raters.rows]], means])
+    table *= np.sqrt(raters.counts)[:, None]
+    raters, table, out_of_reach = _shortened(raters, table, users)
 
     shared = np.full(len(widths), START_SHARED)
     personal = np.full(len(widths), START_PERSONAL if len(raters.firsts) > 1 else 0.0)
     noise = np.full(users, START_NOISE)
     for _ in range(SWEEPS):
-        row_scale = np.sqrt(raters.counts / noise[raters.rater])
         shared_sd = np.sqrt(groups @ shared)
         personal_sd = np.sqrt(groups @ personal)
-        scaled = x * row_scale[:, None]
-        fit = _solve(raters, scaled, y * row_scale, shared_sd, personal_sd)
+        scaled = table / np.sqrt(noise[raters.rater, None])
+        fit = _solve(raters, scaled, shared_sd, personal_sd)
 
         shared_freedom = 1 - fit.shared_covariance.diagonal()
         shared *= _change_of_variance(fit.shared**2, shared_freedom, groups)
         personal *= _change_of_variance((fit.personal**2).sum(axis=0), fit.personal_freedom, groups)
-        squares = np.bincount(raters.rater, scatter + fit.residual**2 * noise[raters.rater], users)
-        freedom = np.bincount(raters.rater, raters.counts - fit.leverage, users)
+        squares = scatter + out_of_reach + noise * np.bincount(raters.rater, fit.residual**2, users)
+        freedom = rows_of_user - np.bincount(raters.rater, fit.leverage, users)
         everyones = squares.sum() / max(freedom.sum() - shared_freedom.sum(), 1)
         noise = np.maximum((squares + NOISE_ROWS * everyones) / (freedom + NOISE_ROWS), LEAST_NOISE)
 
@@ -102,18 +104,40 @@ def fit_pooled(blocks: Blocks, rater: Array, combination: Array, target: Array, 
     weights[raters.rater[raters.firsts]] += personal_sd * fit.personal
     weights[:, 0] += offset
     covariance = shared_sd[:, None] * fit.shared_covariance * shared_sd
-    return Posterior(weights, covariance, personal_sd**2, raters.rater, scaled)
+    return Posterior(weights, covariance, personal_sd**2, raters.rater, scaled[:, :-1])
 
 
-def _solve(raters: Raters, x: Array, y: Array, shared_sd: Array, personal_sd: Array) -> _Solution:
-    """Generalised least squares on `x` (merged rows, columns) and `y`, both scaled to unit noise.
+def _shortened(raters: Raters, table: Array, users: int) -> tuple[Raters, Array, Array]:
+    """The same regression on `table`, which is [X y], with no more rows for a rater than X has columns.
+
+    A rater's rows matter only through their cross-products, and R in [X y] = QR has the same ones. Its last row is
+    what no weights could explain of y. The squares of those come third, (users,).
+    """
+    columns = table.shape[1] - 1
+    out_of_reach = np.zeros(users)
+    stacks = []
+    owners = []
+    for stack, owner in zip(raters.stacks(table), raters.stacks(raters.rater), strict=True):
+        if stack.shape[1] > columns:
+            stack = np.asarray(np.linalg.qr(stack, mode="r"))
+            out_of_reach[owner[:, 0, 0]] = stack[:, -1, -1] ** 2
+        stacks.append(stack[:, :columns].reshape(-1, columns + 1))
+        owners.append(owner[:, :columns].ravel())
+    rater = np.concatenate(owners)
+    fewer = Raters(rater, np.arange(len(rater)))
+    return fewer, np.concatenate(stacks)[fewer.rows], out_of_reach
+
+
+def _solve(raters: Raters, table: Array, shared_sd: Array, personal_sd: Array) -> _Solution:
+    """Generalised least squares on `table`, which is [x y] (merged rows, columns + 1), scaled to unit noise.
 
     With S = x × shared_sd, Z = x × personal_sd and V = I + ZZᵀ within each rater:
 
         β = (I + SᵀV⁻¹S)⁻¹ SᵀV⁻¹y,    residual = V⁻¹(y − Sβ),    u = Zᵀ residual
     """
+    x = table[:, :-1]
     z = x * personal_sd if personal_sd.any() else np.empty((len(x), 0))
-    solved = Covariance(raters, z).solve(np.column_stack([x, y]))
+    solved = Covariance(raters, z).solve(table.copy())
     del z
     solved_x = solved[:, :-1]
     solved_y = solved[:, -1]

@@ -5,11 +5,13 @@ within each rater, and none between raters. The pooled model and the interaction
 """
 
 import numpy as np
+from scipy.linalg import lapack
 
 from ..arrays import Array
 from ..interactions.design import combine
 
 MAX_CELLS = 200_000_000  # merged rows × columns: 1.6 GB for each of a few working matrices
+CHOLESKY_FROM = 16  # rows; smaller matrices are inverted faster as one stack
 
 
 class Raters:
@@ -73,7 +75,7 @@ class Covariance:
         self.inverses = []
         for z in self.stacks:
             inner = z @ z.mT if _few_rows(z) else z.mT @ z
-            self.inverses.append(np.linalg.inv(inner + np.eye(inner.shape[1])))
+            self.inverses.append(_inverses(inner))
 
     def solve(self, matrix: Array) -> Array:
         """V⁻¹ × `matrix` (merged rows, columns), which it may overwrite: these are the largest arrays of a fit."""
@@ -84,6 +86,18 @@ class Covariance:
             else:
                 block -= z @ (inverse @ (z.mT @ block))
         return result
+
+
+def _inverses(stack: Array) -> Array:
+    """(I + M)⁻¹ for each positive semi-definite M of a stack, which it overwrites. With LLᵀ = I + M, that is L⁻ᵀL⁻¹."""
+    np.einsum("kii->ki", stack)[:] += 1
+    if stack.shape[1] < CHOLESKY_FROM:
+        return np.linalg.inv(stack)
+    for matrix in stack:
+        root, _ = lapack.dpotrf(matrix.T, lower=True, overwrite_a=True)
+        inverse_root, _ = lapack.dtrtri(root, lower=True)
+        np.matmul(inverse_root.T, inverse_root, out=matrix)
+    return stack
 
 
 def _few_rows(stack: Array) -> bool:

@@ -12,10 +12,11 @@ def fitted(ratings):
 
 
 @pytest.mark.parametrize("seed", range(5))
-def test_solving_by_rater_is_solving_the_whole_covariance(seed):
+@pytest.mark.parametrize("rows, columns", [(80, 4), (400, 20)])
+def test_solving_by_rater_is_solving_the_whole_covariance(seed, rows, columns):
     rng = np.random.default_rng(seed)
-    raters = Raters(rng.geometric(0.2, 80), rng.integers(50, size=80))
-    z, right = rng.normal(size=(len(raters.rows), 4)), rng.normal(size=(len(raters.rows), 2))
+    raters = Raters(rng.geometric(0.2, rows), rng.integers(50, size=rows))
+    z, right = rng.normal(size=(len(raters.rows), columns)), rng.normal(size=(len(raters.rows), 2))
     whole = np.eye(len(z)) + z @ z.T * np.equal.outer(raters.rater, raters.rater)
     assert Covariance(raters, z).solve(right.copy()) == pytest.approx(np.linalg.solve(whole, right))
 
@@ -32,6 +33,16 @@ def test_the_posterior_is_that_of_one_large_regression():
     precision[:size, :size] += shared_precision - np.eye(size)
     reading = np.hstack([np.eye(size), np.diag(np.sqrt(posterior.personal_variances)), np.zeros((size, 2 * size))])
     assert posterior.covariance(0) == pytest.approx(reading @ np.linalg.solve(precision, reading.T), abs=1e-7)
+
+
+def test_shortening_a_raters_rows_changes_no_fit(monkeypatch):
+    ratings = cl.simulate_ratings(900, criteria=list("abc"), levels=4, raters=6, rater_differences=1)
+    short = fitted(ratings).posterior_
+    monkeypatch.setattr("criteria_lib.pooled.posterior._shortened", lambda raters, table, _: (raters, table, 0))
+    whole = fitted(ratings).posterior_
+    assert len(short.rater) < len(whole.rater)
+    assert short.weights == pytest.approx(whole.weights, abs=1e-9)
+    assert short.covariance(2) == pytest.approx(whole.covariance(2), abs=1e-9)
 
 
 def test_an_unseen_user_gets_the_shared_model_with_more_doubt():
