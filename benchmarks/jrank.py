@@ -61,7 +61,7 @@ def compare(table: RatingTable, seed: int) -> dict[str, float]:
     def our_trial() -> None:
         split = fresh()
         for ranker in TABLE_1 + TABLE_2:
-            split.result(ranker)
+            split.score(*split.predict(ranker))
 
     training = fresh().training
     examples = training.examples

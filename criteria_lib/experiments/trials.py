@@ -15,7 +15,7 @@ from ..progress import progress_stream, progress_wanted
 Result = TypeVar("Result")
 Trial = Callable[[np.random.Generator], Result]
 
-WORTH_WORKERS_SECONDS = 6.0  # other processes take about 3 s to start, and on two cores then save half
+WORTH_WORKERS_SECONDS = 4.0  # other processes take about 2 s to start, and on two cores then save half
 WORTH_WAITING_WORKERS_SECONDS = 0.5  # once they have started, only the handing over costs
 WORKERS_WAIT_SECONDS = 280  # joblib keeps idle workers for 300
 BATCHES_A_WORKER = 8  # enough to even out the load and to move the progress bar
@@ -23,10 +23,13 @@ BATCHES_A_WORKER = 8  # enough to even out the load and to move the progress bar
 _workers_wait_until = 0.0
 
 
-def run_trials(trial: Trial[Result], trials: int, seed: int, n_jobs: int, progress: bool = True) -> list[Result]:
+def run_trials(
+    trial: Trial[Result], trials: int, seed: int, n_jobs: int, progress: bool = True, rough_seconds: float = 0
+) -> list[Result]:
     """The results of `trial` in order. Trial t draws from a stream set by (`seed`, t) alone, wherever it runs.
 
-    With `n_jobs=-1`, work that would end before other processes could pay for their start stays in this one.
+    With `n_jobs=-1`, work that would end before other processes could pay for their start stays in this one. The
+    first trials are timed to tell, unless `rough_seconds` for one already says that the work is long.
     """
     global _workers_wait_until
     require_count("trials", trials)
@@ -42,7 +45,7 @@ def run_trials(trial: Trial[Result], trials: int, seed: int, n_jobs: int, progre
         if n_jobs != -1:
             return False
         if not results:
-            return True
+            return rough_seconds * (trials - 1) < worth
         # The first trial may have paid for loading compiled code, so it only decides whether to time a second.
         ahead = 2 if len(results) == 1 else trials - len(results)
         return pace * ahead < worth

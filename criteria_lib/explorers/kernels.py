@@ -11,8 +11,9 @@ from scipy.spatial.distance import pdist
 
 from .. import plots
 from ..arrays import Array
-from ..jrank.kernels import KERNELS, kernel
+from ..jrank.kernels import KERNELS
 from ..jrank.rating_table import RatingTable
+from ..jrank.seen import EVERY, Seen
 from ..plots.stage import Stage, placed
 from ..ratings.ratings import Ratings
 from .controls import choice
@@ -40,13 +41,14 @@ def explore_kernels(ratings: Ratings) -> Explorer:
     names = search.names.to_numpy()
     table = RatingTable.from_ratings(ratings)
     most_rated_first = table.items.get_indexer(search.names.index)
-    seen = table.matrix(np.arange(len(table.users)), most_rated_first).T
+    by_item = table.matrix(np.arange(len(table.users)), most_rated_first).T.tocsr()
     features = table.item_attributes.features
     stage = Stage(lambda: placed(4.2, (0.04, 0.14, 0.365, 0.73), (0.75, 0.16, 0.22, 0.71)))
 
     @cache
     def gram(name: str) -> Array:
-        return kernel(name, seen, None if features is None else features[most_rated_first]).astype(np.float32)
+        seen = Seen(by_item, None if features is None else features[most_rated_first], EVERY)
+        return KERNELS[name](seen).astype(np.float32)
 
     # One order for every picture, with items that correlate side by side.
     popular = gram("correlation")[:PICTURED, :PICTURED]

@@ -2,7 +2,7 @@
 
 Read it in this order:
 
-    kernels.py          the kernels of Section 2.3, with `attributes.py` for their features
+    kernels.py          the kernels of Section 2.3, with `seen.py` and `attributes.py` for what they are made from
     update_rules.py     Algorithm 1 and the margin rule
     learning_loop.py    the steps of Equation 6, with `perceptron.py` for their state
     training.py         which ratings each kernel sees

@@ -1,39 +1,16 @@
-"""The kernels of one side, users or items. Each is the Gram matrix of some features, so it is positive semi-definite.
-
-`seen` is always that side's rating matrix, (members, the other side), with NaN where there is no rating. `rows` picks
-the members that a kernel is wanted among. The others still count, as what those are correlated with.
-"""
+"""The kernels of one side, users or items. Each holds dot products of features, so it is positive semi-definite."""
 
 from collections.abc import Callable, Mapping, Sequence
-from typing import TypeAlias
 
 import numpy as np
-from scipy import sparse
-from sklearn.preprocessing import normalize
-from sklearn.utils.extmath import safe_sparse_dot
 
 from ..arrays import Array
 from ..checks import unknown
+from .seen import EVERY, Features, Rows, Seen, dot_products
 
 QUALITY_RATINGS = 5  # a mean is shrunk toward everyone's as if by this many ratings, so that one rave is not a hit
-NO_SPREAD = 1e-9  # a smaller standard deviation is rounding
-DENSE_SHARE = 0.15  # of a table's cells; with more of them filled, a dense product is faster than a sparse one
 
 KernelSpec = str | Sequence[str] | Mapping[str, float]
-Features: TypeAlias = sparse.csr_array | None  # (members, features)
-Rows = Array | slice
-EVERY = slice(None)
-
-
-def z_scores(seen: Array) -> sparse.csr_array:
-    """z = (r − the row's mean) / its population standard deviation; 0 for a gap, or in a row that never varies."""
-    rows, columns = np.nonzero(~np.isnan(seen))
-    ratings = seen[rows, columns]
-    counts = np.bincount(rows)[rows]
-    centred = ratings - np.bincount(rows, ratings)[rows] / counts
-    spread = np.sqrt(np.bincount(rows, centred**2)[rows] / counts)
-    z = centred / np.where(spread > NO_SPREAD, spread, np.inf)
-    return sparse.csr_array((z, (rows, columns)), seen.shape)
 
 
 def pairwise_correlation(seen: Array, rows: Rows = EVERY) -> Array:
@@ -55,53 +32,52 @@ def pairwise_correlation(seen: Array, rows: Rows = EVERY) -> Array:
         array([[ 1., -1.],
                [-1.,  1.]])
     """
-    z = z_scores(seen)
-    rated = sparse.csr_array((np.ones(z.nnz, np.float32), z.indices, z.indptr), z.shape)
-    products = _dot_products(z[rows], z)
-    in_common = _dot_products(rated[rows], rated)
-    products /= np.maximum(in_common, 1, out=in_common)
+    return _equation_3(Seen.of(seen, rows=rows))
+
+
+def unit_diagonal(products: Array) -> Array:
+    """K(a, b) = φₐ·φ_b / (‖φₐ‖ ‖φ_b‖), in place of the `products` φₐ·φ_b. A row of zeros stays zero."""
+    lengths = np.sqrt(products.diagonal())
+    scale = 1 / np.where(lengths > 0, lengths, 1)
+    products *= scale
+    products *= scale[:, None]
     return products
 
 
-def unit_gram(features: Array | sparse.csr_array) -> Array:
-    """K(a, b) = φₐ·φ_b / (‖φₐ‖ ‖φ_b‖), (members, members), from (members, features). A row of zeros stays zero."""
-    unit = normalize(features)
-    return _dot_products(unit, unit) if sparse.issparse(unit) else unit @ unit.T
-
-
-def identity_kernel(seen: Array, features: Features, rows: Rows) -> Array:
+def identity_kernel(seen: Seen) -> Array:
     """Section 2.3.1: K(a, b) = 1 if a is b, else 0."""
-    return np.eye(_count(seen, rows))
+    return np.eye(seen.size)
 
 
-def attribute_kernel(seen: Array, features: Features, rows: Rows) -> Array:
+def attribute_kernel(seen: Seen) -> Array:
     """Section 2.3.2: the cosine between two members' attributes. With no attributes, it is 0."""
-    if features is None:
-        size = _count(seen, rows)
-        return np.zeros((size, size))
-    return unit_gram(features[rows])
+    if seen.features is None:
+        return np.zeros((seen.size, seen.size))
+    return unit_diagonal(dot_products(seen.features[seen.rows]))
 
 
-def correlation_kernel(seen: Array, features: Features, rows: Rows) -> Array:
+def correlation_kernel(seen: Seen) -> Array:
     """Equation 2, mean imputation: K(a, b) = Σₓ z(a, x) z(b, x), scaled to a unit diagonal."""
-    return unit_gram(z_scores(seen[rows]))
+    wanted = np.arange(len(seen.counts))[seen.rows]
+    return unit_diagonal(seen.z_products.take(wanted, axis=1))
 
 
-def quadratic_kernel(seen: Array, features: Features, rows: Rows) -> Array:
+def quadratic_kernel(seen: Seen) -> Array:
     """Section 2.3.4: K = C², with C from Equation 3, scaled to a unit diagonal."""
-    return unit_gram(pairwise_correlation(seen, rows))
+    correlations = _equation_3(seen)
+    return unit_diagonal(correlations @ correlations.T)
 
 
-def quality_kernel(seen: Array, features: Features, rows: Rows) -> Array:
+def quality_kernel(seen: Seen) -> Array:
     """Not the paper's: K(a, b) = qₐ q_b / mean(q²), with q = Σ(r − everyone's mean) / (ratings + `QUALITY_RATINGS`).
 
     A unit diagonal would keep only the sign of each q, so this kernel's diagonal is 1 on average.
     """
-    quality = _quality(seen)[rows]
+    quality = _quality(seen)
     return np.outer(quality, quality)
 
 
-KERNELS: dict[str, Callable[[Array, Features, Rows], Array]] = {
+KERNELS: dict[str, Callable[[Seen], Array]] = {
     "identity": identity_kernel,
     "attribute": attribute_kernel,
     "correlation": correlation_kernel,
@@ -132,18 +108,17 @@ def kernel(name: str, seen: Array, features: Features = None, rows: Rows = EVERY
     """
     if name not in KERNELS:
         raise unknown("kernel", name, KERNELS)
-    return KERNELS[name](seen, features, rows)
+    return KERNELS[name](Seen.of(seen, features, rows))
 
 
-def kernel_diagonal(name: str, seen: Array, features: Features, rows: Rows) -> Array:
-    """The diagonal of `kernel`, (rows,). For the paper's kernels it is 1, or 0 for a member with no features."""
+def kernel_diagonal(name: str, seen: Seen) -> Array:
+    """A kernel's diagonal, (rows,). For the paper's kernels it is 1, or 0 for a member with no features."""
     if name == "quality":
-        return _quality(seen)[rows] ** 2
+        return _quality(seen) ** 2
     if name == "identity":
-        return np.ones(_count(seen, rows))
-    if name == "attribute":
-        return np.zeros(_count(seen, rows)) if features is None else np.sign(abs(features[rows]).sum(axis=1))
-    return np.sign(abs(z_scores(seen[rows])).sum(axis=1))
+        return np.ones(seen.size)
+    features = seen.features if name == "attribute" else seen.z
+    return np.zeros(seen.size) if features is None else np.sign(abs(features).sum(axis=1))[seen.rows]
 
 
 def kernel_weights(spec: KernelSpec) -> dict[str, float]:
@@ -161,21 +136,13 @@ def kernel_weights(spec: KernelSpec) -> dict[str, float]:
     return {name: weight for name, weight in weights.items() if weight}
 
 
-def _dot_products(a: sparse.csr_array, b: sparse.csr_array) -> Array:
-    """Each row of `a` times each row of `b`."""
-    if b.nnz > DENSE_SHARE * b.shape[0] * b.shape[1]:
-        dense = b.toarray()
-        return (dense if a is b else a.toarray()) @ dense.T  # a table times itself takes half the work
-    return safe_sparse_dot(a, sparse.csr_array(b.T), dense_output=True)
+def _equation_3(seen: Seen) -> Array:
+    in_common = seen.in_common()
+    return seen.z_products / np.maximum(in_common, 1, out=in_common)
 
 
-def _quality(seen: Array) -> Array:
-    counts = (~np.isnan(seen)).sum(axis=1)
-    sums = np.nansum(seen, axis=1)
-    mean = sums.sum() / max(counts.sum(), 1)
-    quality = (sums - counts * mean) / (counts + QUALITY_RATINGS)
-    return quality / np.sqrt(max(np.mean(quality**2), np.finfo(float).eps))
-
-
-def _count(seen: Array, rows: Rows) -> int:
-    return len(np.arange(len(seen))[rows])
+def _quality(seen: Seen) -> Array:
+    sums = seen.ratings.sum(axis=1)
+    mean = sums.sum() / max(seen.counts.sum(), 1)
+    quality = (sums - seen.counts * mean) / (seen.counts + QUALITY_RATINGS)
+    return quality[seen.rows] / np.sqrt(max(np.mean(quality**2), np.finfo(float).eps))

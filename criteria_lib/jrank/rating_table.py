@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
 
 from ..arrays import Array
 from ..checks import listing
@@ -78,6 +79,7 @@ class RatingTable:
 
     def keeping(self, rows: Array) -> "RatingTable":
         """The same users and items, with only these ratings."""
+        rows = np.flatnonzero(rows) if rows.dtype == bool else rows  # places are faster to take by than marks
         return replace(
             self, user=self.user[rows], item=self.item[rows], level=self.level[rows], trained=self.trained[rows]
         )
@@ -98,14 +100,12 @@ class RatingTable:
         """The ratings that items and neighbours are compared by: the input users', or if there are none, all."""
         return self if self.trained.all() else self.keeping(~self.trained)
 
-    def matrix(self, users: Array, items: Array) -> Array:
-        """(users, items) for these positions, with NaN where there is no rating."""
+    def matrix(self, users: Array, items: Array) -> sparse.csr_array:
+        """(users, items) for these positions, with an entry for each rating."""
         row = places_among(users, len(self.users))[self.user]
         column = places_among(items, len(self.items))[self.item]
         inside = (row != NEW) & (column != NEW)
-        seen = np.full((len(users), len(items)), np.nan)
-        seen[row[inside], column[inside]] = self.rating[inside]
-        return seen
+        return sparse.csr_array((self.rating[inside], (row[inside], column[inside])), (len(users), len(items)))
 
     def nearest_level(self, scores: Array) -> Array:
         return nearest(self.values, scores)

@@ -9,10 +9,12 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from scipy import sparse
 
 from ..arrays import Array
-from .kernels import EVERY, Features, KernelSpec, Rows, kernel, kernel_diagonal, kernel_weights
+from .kernels import KERNELS, KernelSpec, kernel_diagonal, kernel_weights
 from .rating_table import RatingTable, places_among
+from .seen import EVERY, Features, Seen
 
 
 @dataclass(frozen=True)
@@ -30,15 +32,18 @@ class Members:
 
 
 class Side:
-    """Sums of kernels over users, or over items. `seen` and `features` have a row for each member `present`.
+    """Sums of kernels over users, or over items. `ratings` and `features` have a row for each member `present`.
 
     With `reuse` each single kernel is kept for the next sum. Without it, they never all take memory at once.
     """
 
-    def __init__(self, members: Members, seen: Array, features: Features, reuse: bool) -> None:
-        self.members = members
-        self.seen = seen
-        self.features = features
+    def __init__(self, members: Members, ratings: sparse.csr_array, features: Features, reuse: bool) -> None:
+        self._learned = len(members.learned)
+        self._square = np.array_equal(members.learned, members.asked)
+        wanted = members.learned if self._square else np.r_[members.learned, members.asked]
+        rows = places_among(members.present, members.present.max() + 1)[wanted]
+        # A table times the whole of itself takes half the work.
+        self._seen = Seen(ratings, features, EVERY if np.array_equal(wanted, members.present) else rows)
         self.reuse = reuse
         self._singles: dict[str, list[Array]] = {}
         self._diagonals: dict[str, Array] = {}
@@ -57,7 +62,7 @@ class Side:
         """The diagonal of that sum, (learned,), for which no kernel is built."""
         weights = kernel_weights(spec)
         for name in weights.keys() - self._diagonals.keys():
-            self._diagonals[name] = kernel_diagonal(name, self.seen, self.features, self._rows(self.members.learned))
+            self._diagonals[name] = kernel_diagonal(name, self._seen)[: self._learned]
         return np.sum([weight * self._diagonals[name] for name, weight in weights.items()], axis=0)
 
     def _sum(self, weights: dict[str, float]) -> list[Array]:
@@ -71,22 +76,14 @@ class Side:
     def _single(self, name: str) -> list[Array]:
         if name in self._singles:
             return self._singles[name]
-        learned = self.members.learned
-        asked = self.members.asked
-        if np.array_equal(learned, asked):
-            blocks = [kernel(name, self.seen, self.features, self._rows(learned))]
+        gram = KERNELS[name](self._seen)
+        if self._square:
+            blocks = [gram]
         else:
-            gram = kernel(name, self.seen, self.features, self._rows(np.r_[learned, asked]))
-            blocks = [block.copy() for block in np.hsplit(gram[: len(learned)], [len(learned)])]
+            blocks = [block.copy() for block in np.hsplit(gram[: self._learned], [self._learned])]
         if self.reuse:
             self._singles[name] = blocks
         return blocks
-
-    def _rows(self, wanted: Array) -> Rows:
-        present = self.members.present
-        if np.array_equal(wanted, present):
-            return EVERY  # spares a copy of the largest arrays
-        return places_among(present, present.max() + 1)[wanted]
 
 
 @dataclass(frozen=True, eq=False)
@@ -98,6 +95,7 @@ class Training:
     items: Members
     training_items: Array
     reuse: bool = False  # whether several models will be fitted, and should share their kernels
+    same_items_as: "Training | None" = None  # one with the same `items` and input users, whose item kernels serve
 
     @classmethod
     def whole(cls, table: RatingTable, training_items: Array | None = None) -> "Training":
@@ -123,10 +121,12 @@ class Training:
     @cached_property
     def item_side(self) -> Side:
         """Items are compared by the input users' ratings."""
+        if self.same_items_as:
+            return self.same_items_as.item_side
         inputs = self.table.inputs()
         raters = np.flatnonzero(np.bincount(inputs.user))
-        seen = inputs.matrix(raters, self.items.present).T
+        seen = inputs.matrix(raters, self.items.present).T.tocsr()
         return self._side(self.items, seen, self.table.item_attributes.features)
 
-    def _side(self, members: Members, seen: Array, features: Features) -> Side:
+    def _side(self, members: Members, seen: sparse.csr_array, features: Features) -> Side:
         return Side(members, seen, None if features is None else features[members.present], self.reuse)

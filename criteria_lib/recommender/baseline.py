@@ -12,8 +12,8 @@ from scipy import sparse
 from sklearn.linear_model import RidgeCV
 
 from ..arrays import Array
-from ..jrank.kernels import Features
 from ..jrank.rating_table import RatingTable
+from ..jrank.seen import Features
 from .directions import main_directions, with_a_new_member
 
 TRAITS = 40  # directions kept of the attributes, which bounds the cost of long texts and many categories
@@ -39,7 +39,7 @@ class Baseline:
     item_traits: Array  # (items + 1, traits)
     popularity: Array  # (items + 1,): the centred log of the number of ratings
     residuals: Array  # (ratings,): less the mean and both biases, the user's own included
-    own_bias: sparse.csr_array  # (users, items): what each rating put into its item's bias
+    own_bias: Array  # (ratings,): what each put into its item's bias
 
     def expect(self, user: int | Array, item: Array) -> Array:
         taste = np.einsum("...k,...k->...", self.user_tastes[user], self.item_traits[item])
@@ -122,8 +122,7 @@ def fit_baseline(table: RatingTable, user_traits: Array, item_traits: Array, aud
     white[-1] = 0
 
     # Without one of its ratings, an item's bias is lower by that rating's residual / (n − 1 + penalty).
-    own = residuals / (counts[table.item] - 1 + items.penalty)
-    own_bias = sparse.csr_array((own, (table.user, table.item)), by_pair.shape)
+    own_bias = residuals / (counts[table.item] - 1 + items.penalty)
     return Baseline(table.rating.mean() + users.prior, item_bias, tastes, white, popularity, residuals, own_bias)
 
 

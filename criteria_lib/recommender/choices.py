@@ -38,8 +38,8 @@ class Choices(ItemPlaces):
 
     def audiences(self, places: Array) -> Array:
         """The places at about unit length: who chooses an item, however many they are."""
-        return places / np.sqrt(np.einsum("ij,ij->i", places, places) + self._faint)[:, None]
+        return places / np.sqrt(np.einsum("...j,...j->...", places, places) + self._faint)[..., None]
 
     def of_each(self, items: Array) -> Array:
-        """What each of a user's `items` says of them: (ratings, directions). The sum is their profile."""
-        return self._says[items] / (len(items) + FEW_CHOICES) ** 0.5
+        """What each of a user's `items` says of them: (…, ratings, directions). The sum is their profile."""
+        return self._says[items] / (items.shape[-1] + FEW_CHOICES) ** 0.5

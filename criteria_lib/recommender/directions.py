@@ -5,6 +5,7 @@ from scipy import sparse
 from sklearn.utils.extmath import randomized_svd
 
 from ..arrays import Array
+from ..ratings.ids import NEW
 
 POWER_STEPS = 6  # the weaker directions are close in strength, and fewer steps leave them mixed
 FEWEST = 50
@@ -30,17 +31,13 @@ class ItemPlaces:
         self.strengths = strengths[skip:]
         self.places = with_a_new_member(self.table.T @ self.users)
 
-    def own_part(self, user: int, items: Array) -> Array:
-        """What one user's own row put into the places of `items`: (items, directions)."""
-        return entries(self.table, user, items)[:, None] * self.users[user]
+    def own_part(self, users: Array, rows: Array) -> Array:
+        """What each of `users` put into the places of their items: (users, ratings, directions).
 
-
-def entries(table: sparse.csr_array, user: int, items: Array) -> Array:
-    """table[user, items], without the cost of sparse indexing."""
-    own = slice(*table.indptr[user : user + 2])
-    row = np.zeros(table.shape[1], np.float32)
-    row[table.indices[own]] = table.data[own]
-    return row[items]
+        `rows` (users, ratings) numbers those entries of the table, row by row, with `NEW` where it has none.
+        """
+        entries = np.where(rows == NEW, 0, self.table.data[rows])
+        return entries[..., None] * self.users[users, None]
 
 
 def main_directions(table: sparse.sparray, most: int) -> tuple[Array, Array]:

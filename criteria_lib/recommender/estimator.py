@@ -188,6 +188,13 @@ class KernelRecommender(RatingModel):
             model.n_repeats_ += len(before.items) + len(rows) - len(level_of)
         return model
 
+    def _without_joint_term(self) -> Self:
+        """What a fit without the user kernel would give, since nothing else is learned from that term."""
+        model = copy(self)
+        model.ridge_ = copy(self.ridge_)
+        model.ridge_.appeal = np.zeros_like(self.ridge_.appeal)
+        return model
+
     def _solve_for(self, user: Hashable) -> Solved:
         check_is_fitted(self, "ridge_")
         with one_thread():

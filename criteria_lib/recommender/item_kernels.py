@@ -17,7 +17,7 @@ from ..jrank.rating_table import RatingTable
 from ..ratings.ids import NEW
 from .baseline import Baseline, fit_baseline
 from .choices import Choices
-from .directions import ItemPlaces, entries, with_a_new_member
+from .directions import ItemPlaces, with_a_new_member
 
 RATING_FAMILIES = ("quality", "correlation", "quadratic", "co-rating")
 CONSTANT = "constant"  # the kernel of ones, which gives each user their own bias
@@ -31,7 +31,7 @@ Spectra = dict[str, Array | float]  # for each kernel on some features, their va
 
 
 class ItemKernels:
-    """The kernels of these `families`, and the baseline, from every rating of `table`.
+    """The kernels of these `families`, and the baseline, from every rating of `table`, sorted by user and item.
 
     `features` is (items + 1, features), with the constant first and a last row for a new item. `variances` is
     (kernels, features), in the order of `names`, and gives each kernel a diagonal of 1 on average over the ratings.
@@ -39,6 +39,7 @@ class ItemKernels:
 
     def __init__(self, table: RatingTable, families: Collection[str], traits: tuple[Array, Array]) -> None:
         self.table = table
+        self._pairs = table.user * len(table.items) + table.item
         self.choices = Choices(table)
         audiences = self.choices.audiences(self.choices.places)
         if "co-rating" not in families:
@@ -75,21 +76,22 @@ class ItemKernels:
         ends = np.cumsum([features.shape[1] for features, _ in blocks.values()])
         self._columns = {name: slice(start, end) for name, start, end in zip(blocks, [0, *ends], ends, strict=False)}
 
-    def without_own_ratings(self, user: int, items: Array) -> Array:
-        """The features (ratings, features) of a user's `items`, less what that user's own ratings put into them.
+    def without_own_ratings(self, users: Array, items: Array) -> Array:
+        """The features (users, ratings, features) of each user's `items`, less what their own ratings put into them.
 
         With that left in, the ratings would seem to explain themselves, and teach too little about other items.
         """
+        pairs = users[:, None] * len(self.table.items) + items
+        rows = np.searchsorted(self._pairs[:-1], pairs)
+        rows[self._pairs[rows] != pairs] = NEW  # a rating that came after the fit
         features = self.features[items]
-        if user == NEW:
-            return features
         if columns := self._columns.get("tastes"):
-            features[:, columns] -= self.tastes.own_part(user, items)
+            features[..., columns] -= self.tastes.own_part(users, rows)
         if columns := self._columns.get("audiences"):
-            others = self.choices.places[items] - self.choices.own_part(user, items)
-            features[:, columns] = self.choices.audiences(others)
+            others = self.choices.places[items] - self.choices.own_part(users, rows)
+            features[..., columns] = self.choices.audiences(others)
         if columns := self._columns.get("quality"):
-            features[:, columns] -= entries(self.baseline.own_bias, user, items)[:, None]
+            features[..., columns] -= np.where(rows == NEW, 0, self.baseline.own_bias[rows])[..., None]
         return features
 
     def _centred(self, feature: Array) -> Array:

@@ -14,10 +14,11 @@ import pandas as pd
 from ..arrays import Array
 from ..checks import unknown
 from ..jrank.rating_table import RatingTable
+from ..ratings.ids import NEW
 from .baseline import main_traits
 from .item_kernels import RATING_FAMILIES, ItemKernels
-from .joint_term import JointTerm, profile
-from .kernel_weights import feature_scales, hold_out_users, learn_joint_weight, learn_weights
+from .joint_term import JointTerm, profiles
+from .kernel_weights import HeldOut, feature_scales, hold_out_users, learn_joint_weight, learn_weights
 from .own_ridge import OwnRidge
 from .readout import Readout
 
@@ -62,7 +63,7 @@ class JointRidge:
         self.kernels = ItemKernels(table, families, (user_traits, item_traits))
 
         folds = hold_out_users(table, families, (user_traits, item_traits), np.random.default_rng(seed))
-        held = [user for fold in folds for user in fold.users]
+        held = [stack for fold in folds for stack in fold.stacks]
         weights = learn_weights(self.kernels.names, held, self.kernels.baseline.residuals.var())
         self.weights = dict(zip(self.kernels.names, weights, strict=True))
         self.scales = feature_scales(weights, self.kernels.variances)
@@ -72,19 +73,30 @@ class JointRidge:
             self.weights["joint"] = learn_joint_weight(table, folds, weights)
         if self.weights.get("joint"):
             self.appeal = JointTerm(self.kernels, self.scales).appeal(self.weights["joint"])
+        self.readout = self._fit_readout(values, held, weights)
 
-        scores = [table.rating[user.rows] - user.ridge(weights).misses(user.residuals) for user in held]
-        scores = [self.low + self.step * own for own in scores]
-        levels = [table.level[user.rows] for user in held]
-        self.readout = Readout(values, table.level).fit(scores, levels)
+    def _fit_readout(self, values: Array, held: list[HeldOut], weights: Array) -> Readout:
+        """From the score that each held-out rating gets when it is predicted from its user's others."""
+        table = self.kernels.table
+        scores: list[Array] = []
+        levels: list[Array] = []
+        for stack in held:
+            misses = stack.ridge(weights).misses(stack.residuals)[..., 0]
+            scores.extend(self.low + self.step * (table.rating[stack.rows] - misses))
+            levels.extend(table.level[stack.rows])
+        return Readout(values, table.level).fit(scores, levels)
 
     def solve(self, user: int, rated: Rated) -> Solved:
         """α = (K + I)⁻¹(rating − baseline − joint term), over one user's ratings."""
-        own_profile = profile(self.kernels, rated.items)
-        features = self.kernels.without_own_ratings(user, rated.items) * self.scales
+        items = rated.items[None]  # a stack of one
+        [own_profile] = profiles(self.kernels, items)
+        if user == NEW:
+            features = self.kernels.features[items] * self.scales
+        else:
+            features = self.kernels.without_own_ratings(np.array([user]), items) * self.scales
         expected = self.kernels.baseline.expect(user, rated.items) + self.appeal[rated.items] @ own_profile
-        alpha = OwnRidge(features).solve(self.kernels.table.values[rated.levels] - expected)
-        return Solved(user, rated, own_profile, features, alpha)
+        [alpha] = OwnRidge(features).alpha(self.kernels.table.values[rated.levels[None]] - expected)
+        return Solved(user, rated, own_profile, features[0], alpha)
 
     def scores(self, user: Solved, items: Array) -> Array:
         """score(x) = baseline(x) + profile · appeal(x) + Σⱼ K(x, j) αⱼ, for each of `items`."""

@@ -12,8 +12,9 @@ import numpy as np
 from scipy import sparse
 
 from ..arrays import Array
+from ..jrank.rating_table import rows_by_user
 from .item_kernels import ItemKernels
-from .own_ridge import OwnRidge
+from .own_ridge import OwnRidge, in_stacks
 
 SAME_ITEM = 0.8  # what similar users thought of this very item counts this much, beside 1 for items like it
 EVERYONE = 0.3  # a feature that all users share, by which the items' biases are fitted together with the rest
@@ -21,9 +22,10 @@ STEPS = 12  # more gain next to nothing
 SOLVED = 1e-6  # of the first residual's squared size
 
 
-def profile(kernels: ItemKernels, items: Array) -> Array:
-    """A user's features, from the items that they chose. The first is the same for everyone."""
-    return np.r_[np.float32(EVERYONE), kernels.choices.of_each(items).sum(axis=0)]
+def profiles(kernels: ItemKernels, items: Array) -> Array:
+    """Users' features, from the `items` (users, ratings) that they chose. The first is the same for everyone."""
+    everyone = np.full((len(items), 1), EVERYONE, np.float32)
+    return np.hstack([everyone, kernels.choices.of_each(items).sum(axis=1)])
 
 
 class JointTerm:
@@ -39,10 +41,13 @@ class JointTerm:
         counts = np.bincount(table.item, minlength=len(kernels.features))
         self._unrated = counts == 0
         self._starts = np.searchsorted(table.user, np.arange(len(table.users) + 1))
-        self._rows = [slice(*ends) for ends in zip(self._starts, self._starts[1:], strict=False)]
-        chosen = [table.item[rows] for rows in self._rows]
-        self._profiles = np.array([profile(kernels, items) for items in chosen])
-        own = [OwnRidge(kernels.without_own_ratings(user, items) * scales) for user, items in enumerate(chosen)]
+        self._stacks = in_stacks(rows_by_user(table.user).values())
+        self._profiles = np.zeros((len(table.users), 1 + len(kernels.choices.strengths)), np.float32)
+        own = []
+        for rows in self._stacks:
+            users = table.user[rows[:, 0]]
+            self._profiles[users] = profiles(kernels, table.item[rows])
+            own.append(OwnRidge(kernels.without_own_ratings(users, table.item[rows]) * scales))
         self._features = _shared_features(kernels, scales, counts)
 
         residuals = table.rating - kernels.baseline.expect(table.user, table.item)
@@ -55,7 +60,9 @@ class JointTerm:
         self._appeals = np.zeros((STEPS, len(self._features), self._profiles.shape[1]), np.float32)
         push = residuals
         for step in range(STEPS):
-            direction = np.concatenate([ridge.solve(push[rows]) for ridge, rows in zip(own, self._rows, strict=True)])
+            direction = np.empty_like(push)
+            for ridge, rows in zip(own, self._stacks, strict=True):
+                direction[rows] = ridge.alpha(push[rows])
             size = direction @ push
             if size <= SOLVED * (residuals @ residuals):
                 break
@@ -79,14 +86,18 @@ class JointTerm:
 
     def _appeal_of(self, alpha: Array) -> Array:
         """appeal(x) = Σ α(v, x′) profile(v) (K_items(x, x′) + `SAME_ITEM` [x is x′])."""
-        by_pair = sparse.csr_array((alpha, self._table.item, self._starts), (len(self._rows), len(self._features)))
+        by_pair = sparse.csr_array((alpha, self._table.item, self._starts), (len(self._profiles), len(self._features)))
         by_item = by_pair.T @ self._profiles
         return self._features @ (self._features.T @ by_item) + SAME_ITEM * by_item
 
     def _at_ratings(self, appeal: Array) -> Array:
         """profile(u) · appeal(x) for each rating."""
-        users = zip(self._rows, self._profiles, strict=True)
-        return np.concatenate([appeal.take(self._table.item[rows], axis=0) @ own for rows, own in users])
+        table = self._table
+        joint = np.empty(len(table.item), np.float32)
+        for rows in self._stacks:
+            own = self._profiles[table.user[rows[:, 0]], :, None]
+            joint[rows] = (appeal.take(table.item[rows], axis=0) @ own)[..., 0]
+        return joint
 
 
 def _shared_features(kernels: ItemKernels, scales: Array, counts: Array) -> Array:

@@ -12,8 +12,8 @@ from scipy.optimize import nnls
 from ..arrays import Array
 from ..jrank.rating_table import RatingTable, rows_by_user
 from .item_kernels import CONSTANT, ItemKernels
-from .joint_term import JointTerm, profile
-from .own_ridge import OwnRidge
+from .joint_term import JointTerm, profiles
+from .own_ridge import OwnRidge, in_stacks
 
 FOLDS = 6  # the kernels then have five sixths of the users, and so nearly their final quality
 ENOUGH_RATINGS = 7000  # for ten weights; further folds are held out only until this many have been seen
@@ -30,11 +30,13 @@ JOINT_WEIGHTS = np.r_[0, np.geomspace(0.01, 0.64, 13)]
 
 
 @dataclass(frozen=True)
-class HeldOutUser:
-    features: Array  # (ratings, features): of the user's items, made without the user
+class HeldOut:
+    """A stack of users with equally many ratings."""
+
+    features: Array  # (users, ratings, features): of their items, made without them
     variances: Array  # (kernels, features)
-    residuals: Array  # (ratings,): from a baseline fitted without the user
-    rows: Array  # (ratings,): in the table
+    residuals: Array  # (users, ratings, 1): from a baseline fitted without them
+    rows: Array  # (users, ratings): in the table
 
     def ridge(self, weights: Array) -> OwnRidge:
         return OwnRidge(self.features * feature_scales(weights, self.variances))
@@ -43,7 +45,7 @@ class HeldOutUser:
 @dataclass(frozen=True)
 class Fold:
     kernels: ItemKernels  # from everyone else
-    users: list[HeldOutUser]
+    stacks: list[HeldOut]
 
 
 def feature_scales(weights: Array, variances: Array) -> Array:
@@ -63,17 +65,17 @@ def hold_out_users(
         outside = np.ones(len(table.user), dtype=bool)
         outside[np.concatenate(held)] = False
         kernels = ItemKernels(table.keeping(outside) if outside.any() else table, families, traits)
-        users = []
-        for rows in held:
+        stacks = []
+        for rows in in_stacks(held):
             residuals = table.rating[rows] - kernels.baseline.expect(table.user[rows], table.item[rows])
-            users.append(HeldOutUser(kernels.features[table.item[rows]], kernels.variances, residuals, rows))
-        folds.append(Fold(kernels, users))
-        if sum(len(user.rows) for fold in folds for user in fold.users) >= ENOUGH_RATINGS:
+            stacks.append(HeldOut(kernels.features[table.item[rows]], kernels.variances, residuals[..., None], rows))
+        folds.append(Fold(kernels, stacks))
+        if sum(stack.rows.size for fold in folds for stack in fold.stacks) >= ENOUGH_RATINGS:
             break
     return folds
 
 
-def learn_weights(names: list[str], users: list[HeldOutUser], variance: float) -> Array:
+def learn_weights(names: list[str], stacks: list[HeldOut], variance: float) -> Array:
     """Weights (kernels,), none negative, that minimise Σ miss² + `DOUBT` × variance × ‖weights‖², by Gauss-Newton.
 
     With A = (I + Σₖ weightₖ Kₖ)⁻¹,    ∂missᵢ / ∂weightₖ = (missᵢ (AKₖA)ᵢᵢ − (AKₖAr)ᵢ) / Aᵢᵢ
@@ -83,15 +85,15 @@ def learn_weights(names: list[str], users: list[HeldOutUser], variance: float) -
     for _ in range(STEPS):
         gradient = doubt @ weights
         hessian = doubt.copy()
-        for user in users:
-            ridge = user.ridge(weights)
-            miss = ridge.misses(user.residuals)
-            solved = ridge.solve(user.features)  # AΦ
-            aka_diagonal = user.variances @ (solved**2).T
-            aka_r = (user.variances * (user.residuals @ solved)) @ solved.T
-            jacobian = (miss * aka_diagonal - aka_r) / ridge.diagonal()
-            gradient += jacobian @ miss
-            hessian += jacobian @ jacobian.T
+        for stack in stacks:
+            ridge = stack.ridge(weights)
+            miss = ridge.misses(stack.residuals)
+            solved = ridge.solve(stack.features)  # AΦ
+            aka_diagonal = solved**2 @ stack.variances.T
+            aka_r = solved @ ((solved.mT @ stack.residuals) * stack.variances.T)
+            jacobian = ((miss * aka_diagonal - aka_r) / ridge.diagonal()).reshape(-1, len(names))
+            gradient += miss.ravel() @ jacobian
+            hessian += jacobian.T @ jacobian
         aim = weights - STEP_SIZE * np.linalg.solve(hessian, gradient)
         # The nearest point to the aim with no negative weight, in the metric of the Hessian.
         root = np.linalg.cholesky(hessian).T
@@ -104,9 +106,9 @@ def learn_joint_weight(table: RatingTable, folds: list[Fold], weights: Array) ->
     squares = np.zeros(len(JOINT_WEIGHTS))
     for fold in folds[:JOINT_FOLDS]:
         term = JointTerm(fold.kernels, feature_scales(weights, fold.kernels.variances))
-        appeals = np.array([term.appeal(weight) for weight in JOINT_WEIGHTS])
-        for user in fold.users:
-            items = table.item[user.rows]
-            joint = appeals[:, items] @ profile(fold.kernels, items)
-            squares += (user.ridge(weights).misses(user.residuals - joint) ** 2).sum(axis=1)
+        appeals = np.stack([term.appeal(weight) for weight in JOINT_WEIGHTS], axis=1)
+        for stack in fold.stacks:
+            items = table.item[stack.rows]
+            joint = np.einsum("urwd,ud->urw", appeals[items], profiles(fold.kernels, items))
+            squares += (stack.ridge(weights).misses(stack.residuals - joint) ** 2).sum(axis=(0, 1))
     return JOINT_WEIGHTS[squares.argmin()]

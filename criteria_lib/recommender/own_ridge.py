@@ -1,13 +1,18 @@
-"""One user's own ridge system."""
+"""A user's own ridge system. Users with equally many ratings are solved side by side, as one stack."""
+
+from collections import defaultdict
+from collections.abc import Iterable
 
 import numpy as np
 from scipy.linalg import blas, lapack
 
 from ..arrays import Array
 
+STACK_RATINGS = 4000  # a stack's features then stay within the processor's cache
+
 
 class OwnRidge:
-    """A = (I + ΦΦᵀ)⁻¹, for the `features` Φ (ratings, features) of a user's items.
+    """A = (I + ΦΦᵀ)⁻¹, for the `features` Φ (users, ratings, features) of each user's items.
 
     With few ratings,   A = WWᵀ,      where W = L⁻ᵀ  and LLᵀ = I + ΦΦᵀ.
     With many,          A = I − WWᵀ,  where W = ΦL⁻ᵀ and LLᵀ = I + ΦᵀΦ.
@@ -16,29 +21,47 @@ class OwnRidge:
     """
 
     def __init__(self, features: Array) -> None:
-        ratings, size = features.shape
+        _, ratings, size = features.shape
         self.few = 0 < ratings <= 1.5 * size
-        system = features @ features.T if self.few else features.T @ features
-        system.flat[:: len(system) + 1] += 1
-        root, _ = lapack.spotrf(system.T, lower=True, overwrite_a=True)
-        if self.few:
-            self.factor = lapack.strtri(root, lower=True, overwrite_c=True)[0].T
-        else:
-            self.factor = blas.strsm(1, root, features.T, lower=True).T
+        systems = features @ features.mT if self.few else features.mT @ features
+        self.factor = systems if self.few else np.empty_like(features)
+        for system, own, factor in zip(systems, features, self.factor, strict=True):
+            system.flat[:: len(system) + 1] += 1
+            root, _ = lapack.spotrf(system.T, lower=True, overwrite_a=True)
+            if self.few:
+                factor[:] = lapack.strtri(root, lower=True, overwrite_c=True)[0].T
+            else:
+                factor[:] = blas.strsm(1, root, own.T, lower=True).T
 
-    def solve(self, residuals: Array) -> Array:
-        """α = A × residuals, for (ratings,) or (ratings, several)."""
-        product = self.factor @ (self.factor.T @ residuals)
-        return product if self.few else residuals - product
+    def solve(self, columns: Array) -> Array:
+        """A × columns, which are (users, ratings, several)."""
+        product = self.factor @ (self.factor.mT @ columns)
+        return product if self.few else columns - product
+
+    def alpha(self, residuals: Array) -> Array:
+        """α = A × residuals, both (users, ratings)."""
+        return self.solve(residuals[..., None])[..., 0]
 
     def diagonal(self) -> Array:
-        """Aᵢᵢ: one less each rating's leverage."""
-        squares = np.einsum("ij,ij->i", self.factor, self.factor)
+        """Aᵢᵢ (users, ratings, 1): one less each rating's leverage."""
+        squares = np.einsum("uij,uij->ui", self.factor, self.factor)[..., None]
         return squares if self.few else 1 - squares
 
     def misses(self, residuals: Array) -> Array:
-        """The miss on each rating when it is predicted from the user's others, for (ratings,) or (several, ratings).
+        """The miss on each rating when it is predicted from the user's others, for (users, ratings, several).
 
         missᵢ = (Ar)ᵢ / Aᵢᵢ    (Rasmussen and Williams 2006, Equation 5.12)
         """
-        return self.solve(residuals.T).T / self.diagonal()
+        return self.solve(residuals) / self.diagonal()
+
+
+def in_stacks(rows_of_users: Iterable[Array]) -> list[Array]:
+    """Each user's rows, gathered into arrays (users, ratings)."""
+    by_size = defaultdict(list)
+    for rows in rows_of_users:
+        by_size[len(rows)].append(rows)
+    stacks = []
+    for size, alike in sorted(by_size.items()):
+        most = max(1, STACK_RATINGS // size)
+        stacks += [np.array(alike[start : start + most]) for start in range(0, len(alike), most)]
+    return stacks

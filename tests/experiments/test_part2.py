@@ -227,3 +227,20 @@ def test_a_new_users_own_ratings_lower_the_error():
     trials = cl.cold_start(stand_in("ml-100k"), 3, known=[0, 2, 10], kernels={"plain": ["quality"]})
     errors = trials.pivot(index="trial", columns="size", values="mae")
     assert mean_interval(errors[0] - errors[10])[1] > 0 and errors.mean().is_monotonic_decreasing
+
+
+@pytest.mark.parametrize("ranker", [cl.Ranker("JRank"), cl.Ranker("PRank")], ids=["JRank", "PRank"])
+def test_borrowed_item_kernels_change_no_prediction(films, ranker):
+    table, sizes = RatingTable.from_ratings(films), Sizes(5, 150, 60)
+    wider = Split(table, replace(sizes, training_users=40), 0)
+    own, borrowed = (Split(table, sizes, 0, lender).predict(ranker) for lender in (None, wider))
+    assert np.array(borrowed) == pytest.approx(np.array(own))
+
+
+def test_dropping_the_joint_term_is_fitting_without_it(films, monkeypatch):
+    monkeypatch.setattr("criteria_lib.recommender.kernel_weights.JOINT_WEIGHTS", np.array([0.1]))
+    split = Split(RatingTable.from_ratings(films), Sizes(40, 150), 0)
+    full = cl.KernelRecommender()._learn(split.training)
+    without = cl.KernelRecommender([name for name in full.kernels if name != "joint"])._learn(split.training)
+    np.testing.assert_array_equal(split.ask(full._without_joint_term()), split.ask(without))
+    assert not np.allclose(split.ask(full), split.ask(without))

@@ -8,6 +8,7 @@ import time
 import psutil
 import pytest
 from distributed import Client, LocalCluster
+from joblib import Parallel
 
 from criteria_lib.cli import main
 from criteria_lib.experiments.trials import run_trials
@@ -20,6 +21,13 @@ def test_a_trial_depends_only_on_the_seed_and_its_number():
 
     assert draws(40, 3, 1) == draws(40, 3, 2) == draws(50, 3, -1)[:40]
     assert not set(draws(40, 3, 1)) & set(draws(40, 4, 1))
+
+
+def test_work_that_is_known_to_be_long_goes_to_workers_at_once(monkeypatch):
+    monkeypatch.setattr("criteria_lib.experiments.trials.effective_n_jobs", lambda _: 2)
+    monkeypatch.setattr("criteria_lib.experiments.trials.Parallel", lambda _, **how: Parallel(2, **how))
+    assert os.getpid() not in run_trials(lambda _: os.getpid(), 2, 0, -1, rough_seconds=60)
+    assert run_trials(lambda _: os.getpid(), 1, 0, -1, rough_seconds=60) == [os.getpid()]
 
 
 @pytest.mark.once

@@ -6,6 +6,7 @@ import criteria_lib as cl
 from criteria_lib.jrank.attributes import attribute_features
 from criteria_lib.jrank.kernels import KERNELS, kernel, kernel_diagonal, pairwise_correlation
 from criteria_lib.jrank.perceptron import Perceptron, epoch_order
+from criteria_lib.jrank.seen import Seen
 
 
 def as_printed(examples, order, user_kernel, item_kernel, levels, margin):
@@ -98,14 +99,14 @@ def test_algorithm_1_worked_by_hand():
 @pytest.mark.parametrize("seed", range(5))
 @pytest.mark.parametrize("dense_share", [0, 1])
 def test_kernels_are_semi_definite_and_follow_their_equations(seed, dense_share, monkeypatch):
-    monkeypatch.setattr("criteria_lib.jrank.kernels.DENSE_SHARE", dense_share)
+    monkeypatch.setattr("criteria_lib.jrank.seen.DENSE_SHARE", dense_share)
     rng = np.random.default_rng(seed)
     seen = np.where(rng.random((12, 9)) < 0.5, rng.integers(1, 6, (12, 9)), np.nan)
     seen[0], seen[1, :] = np.nan, 4
     features = attribute_features(pd.DataFrame({"kind": rng.choice(["a", "b", None], 12), "size": rng.normal(size=12)}))
     for name in KERNELS:
         gram = kernel(name, seen, features)
-        assert kernel_diagonal(name, seen, features, slice(9)) == pytest.approx(gram.diagonal()[:9])
+        assert kernel_diagonal(name, Seen.of(seen, features, slice(9))) == pytest.approx(gram.diagonal()[:9])
         assert np.linalg.eigvalsh(gram).min() > -1e-9 and kernel(name, seen, features, slice(5)) == pytest.approx(
             gram[:5, :5]
         )

@@ -12,7 +12,7 @@ from criteria_lib.jrank.rating_table import RatingTable
 from criteria_lib.recommender import joint_term
 from criteria_lib.recommender.baseline import NOISE_FLOOR, fit_biases
 from criteria_lib.recommender.directions import ItemPlaces
-from criteria_lib.recommender.kernel_weights import HeldOutUser, learn_weights
+from criteria_lib.recommender.kernel_weights import HeldOut, learn_weights
 from criteria_lib.recommender.own_ridge import OwnRidge
 from criteria_lib.recommender.readout import Readout
 
@@ -50,8 +50,9 @@ def test_scores_are_ridge_on_the_explicit_joint_kernel(seed, weight, monkeypatch
     model = cl.KernelRecommender().fit(frame, frame["overall"])
     ridge, kernels = model.ridge_, model.ridge_.kernels
     user, item = frame["user"].to_numpy(), frame["item"].to_numpy()
-    own = np.vstack([kernels.without_own_ratings(u, item[user == u]) for u in range(30)]) * ridge.scales
-    profiles = np.array([joint_term.profile(kernels, item[user == u]) for u in range(30)])
+    own = np.vstack([kernels.without_own_ratings(np.r_[u], item[None, user == u])[0] for u in range(30)])
+    own *= ridge.scales
+    profiles = np.vstack([joint_term.profiles(kernels, item[None, user == u]) for u in range(30)])
     shared = joint_term._shared_features(kernels, ridge.scales, np.bincount(item, minlength=26))
     users, items = profiles @ profiles.T, shared @ shared.T + joint_term.SAME_ITEM * np.eye(26)
 
@@ -68,12 +69,13 @@ def test_scores_are_ridge_on_the_explicit_joint_kernel(seed, weight, monkeypatch
 @pytest.mark.parametrize("ratings", [0, 1, 6, 7, 30])
 def test_both_ways_to_solve_a_users_system_are_the_plain_inverse(ratings):
     rng = np.random.default_rng(ratings)
-    features, y = rng.normal(size=(ratings, 4)).astype(np.float32), rng.normal(size=ratings)
-    gram, ridge = np.eye(ratings) + features @ features.T, OwnRidge(features)
-    assert ridge.solve(y) == pytest.approx(np.linalg.solve(gram, y), abs=1e-5)
-    if ratings:
-        miss = y[0] - gram[0, 1:] @ np.linalg.solve(gram[1:, 1:], y[1:])
-        assert ridge.misses(y)[0] == pytest.approx(miss, abs=1e-4)
+    features, y = rng.normal(size=(3, ratings, 4)).astype(np.float32), rng.normal(size=(3, ratings))
+    ridge = OwnRidge(features)
+    for user, gram in enumerate(np.eye(ratings) + features @ features.mT):
+        assert ridge.alpha(y)[user] == pytest.approx(np.linalg.solve(gram, y[user]), abs=1e-5)
+        if ratings:
+            miss = y[user, 0] - gram[0, 1:] @ np.linalg.solve(gram[1:, 1:], y[user, 1:])
+            assert ridge.misses(y[..., None])[user, 0, 0] == pytest.approx(miss, abs=1e-4)
 
 
 def test_places_give_the_gram_matrix_and_a_users_own_part_comes_out():
@@ -81,7 +83,8 @@ def test_places_give_the_gram_matrix_and_a_users_own_part_comes_out():
     found, dense = ItemPlaces(table), table.toarray()
     assert found.places[:-1] @ found.places[:-1].T == pytest.approx(dense.T @ dense, abs=1e-5)
     others = np.delete(dense, 3, 0).T @ np.delete(found.users, 3, 0)
-    assert found.places[:-1] - found.own_part(3, np.arange(9)) == pytest.approx(others, abs=1e-5)
+    rows = np.where(dense[3] != 0, table.indptr[3] + np.cumsum(dense[3] != 0) - 1, -1)
+    assert found.places[:-1] - found.own_part(np.r_[3], rows[None])[0] == pytest.approx(others, abs=1e-5)
 
 
 def test_tuning_finds_planted_weights():
@@ -90,7 +93,7 @@ def test_tuning_finds_planted_weights():
     for _ in range(300):
         features = np.c_[np.ones(20), rng.normal(size=(20, 4))].astype(np.float32)
         residuals = rng.normal(size=20) + 0.7 * features[:, 1:3] @ rng.normal(size=2)
-        users.append(HeldOutUser(features, variances, residuals, None))
+        users.append(HeldOut(features[None], variances, residuals[None, :, None], None))
     weights = learn_weights(["constant", "useful", "useless"], users, 1)
     assert weights == pytest.approx([0, 0.7**2, 0], abs=0.15) and max(weights[0], weights[2]) < 0.03
 

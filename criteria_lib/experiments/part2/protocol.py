@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from ...jrank.rating_table import RatingTable
@@ -20,6 +21,7 @@ TABLE_3 = (
     *PEARSONS,
 )
 SPLIT_SEEDS = 2**62  # so many that no two trials draw the same
+SECONDS_A_RATING = 2e-5  # of a trial that fits many models, roughly
 
 Rows = list[dict[str, Any]]
 
@@ -83,15 +85,26 @@ def compare_rankers(
         split = Split(table, sizes, split_seed)
         return [split.result(ranker) for ranker in rankers]
 
-    return run_splits(trial, ratings, trials, seed, n_jobs, progress)
+    return run_splits(trial, ratings, trials, seed, n_jobs, progress, many_models=False)
 
 
 def run_splits(
-    trial: Callable[[RatingTable, int], Rows], ratings: Ratings, trials: int, seed: int, n_jobs: int, progress: bool
+    trial: Callable[[RatingTable, int], Rows],
+    ratings: Ratings,
+    trials: int,
+    seed: int,
+    n_jobs: int,
+    progress: bool,
+    many_models: bool = True,
 ) -> pd.DataFrame:
     """The rows of all trials as one table. `trial` gets the ratings as positions, and a seed for its splits."""
     table = RatingTable.from_ratings(ratings)
-    results = run_trials(lambda rng: trial(table, int(rng.integers(SPLIT_SEEDS))), trials, seed, n_jobs, progress)
+
+    def seeded(rng: np.random.Generator) -> Rows:
+        return trial(table, int(rng.integers(SPLIT_SEEDS)))
+
+    rough_seconds = SECONDS_A_RATING * len(table.user) if many_models else 0
+    results = run_trials(seeded, trials, seed, n_jobs, progress, rough_seconds)
     run = {"seed": seed, "repeats": table.repeats, "dataset": ratings.dataset}
     rows = [{"trial": number} | row | run for number, own in enumerate(results) for row in own]
     return with_source(pd.DataFrame(rows), ratings.source)

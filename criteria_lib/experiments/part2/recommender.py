@@ -21,8 +21,7 @@ FIRST_STEPS = {
     "+ averaging": Ranker("JRank", average=True),
     "+ quality kernel": Ranker("JRank", item_kernels=f"{ALL}+quality", average=True),
 }
-# What each of the recommender's steps still lacks.
-RIDGE_STEPS = {"+ ridge": ["co-rating", "joint"], "+ co-rating kernels": ["joint"], "+ user kernel": []}
+FIRST_RIDGE = [family for family in FAMILIES if family not in ("co-rating", "joint")]
 COLD_KERNELS = {
     "attributes only": ["attribute"],
     "ratings only": [name for name in FAMILIES if name != "attribute"],
@@ -57,9 +56,14 @@ def improvements(
         split = Split(table, Sizes.for_table(table), split_seed)
         predictions = {name: split.predict(ranker) for name, ranker in FIRST_STEPS.items()}
 
-        for name, lacking in RIDGE_STEPS.items():
-            model = KernelRecommender([family for family in FAMILIES if family not in lacking], seed=split_seed)
-            scores, levels = split.ask(model._learn(split.training))
+        full = KernelRecommender(seed=split_seed)._learn(split.training)
+        ridge_steps = {
+            "+ ridge": KernelRecommender(FIRST_RIDGE, seed=split_seed)._learn(split.training),
+            "+ co-rating kernels": full._without_joint_term(),
+            "+ user kernel": full,
+        }
+        for name, model in ridge_steps.items():
+            scores, levels = split.ask(model)
             predictions[name] = scores, table.nearest_level(scores)
         predictions["+ read-out"] = scores, levels
         return [{"method": name} | split.score(*predicted) for name, predicted in predictions.items()]

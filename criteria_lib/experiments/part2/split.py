@@ -44,10 +44,11 @@ class Split:
     """What one trial's models may learn from, and what they are tested on.
 
     Training comes from the front of two shuffles and the rest from the back, so that sizes can vary one at a time.
-    `train`, `visible` and `test` mark rows of the table.
+    `train`, `visible` and `test` mark rows of the table. `wider` is a split that differs only in having more training
+    users, and lends its item kernels.
     """
 
-    def __init__(self, table: RatingTable, sizes: Sizes, seed: int) -> None:
+    def __init__(self, table: RatingTable, sizes: Sizes, seed: int, wider: "Split | None" = None) -> None:
         rng = np.random.default_rng(seed)
         self.table = table
         self.seed = seed
@@ -76,7 +77,9 @@ class Split:
         users = Members(np.r_[training_users, input_users], training_users, training_users)
         items = Members(np.r_[training_items, test_items], learned_items, test_items)
         visible = replace(table, trained=self.train).keeping(self.visible)
-        self.training = Training(visible, users, items, training_items, reuse=True)
+        self.training: Training = Training(visible, users, items, training_items, reuse=True)
+        if wider:
+            self.training = replace(self.training, items=wider.training.items, same_items_as=wider.training)
         self._results: dict[tuple[Any, ...], dict[str, Any]] = {}
 
     def predict(self, ranker: Ranker) -> tuple[Array, Array]:
