@@ -36,6 +36,7 @@ TABLES = {
     "many users": (6000, 300, 20_000, 5),
     "13 levels": (1000, 1700, 100_000, 13),
 }
+KERNEL_BOXES = [f"{side} {name}" for side in ("user", "item") for name in ("attribute", "identity", "quadratic")]
 Jobs = dict[str, Callable[[], Any]]
 
 
@@ -154,7 +155,9 @@ def browser(folder: Path) -> None:
             page = open_notebook(number, quick=False)
             notebooks[number] = perf_counter() - start
             for place, name in CONTROLS.get(number, ()):
-                changes = [change(explorer(page, place), name) for _ in range(7)]
+                # The rankers' explorer remembers its fits, so each of its changes ticks another box.
+                names = KERNEL_BOXES if name in KERNEL_BOXES else [name] * 7
+                changes = [change(explorer(page, place), one) for one in names]
                 controls[f"{number} explorer {place + 1}, {name}"] = np.median([ms for ms, drawn in changes if drawn])
         for density in 1, 2:
             surfaces = explorer(open_notebook("05", density=density))

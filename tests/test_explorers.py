@@ -130,6 +130,16 @@ def test_a_redraw_is_the_same_as_a_first_drawing():
         assert explorer.picture.frame["image"] == first["image"], first["alt"]
 
 
+def test_the_rings_follow_the_user():
+    trials = cl.compare_models(cl.simulate_ratings(600, raters=4), True, 3, methods=["linear", "nonlinear", "guarded"])
+    explorer = ex.explore_gains(trials)
+    explorer.controls["user"].value = 3
+    for ax, method in zip(explorer.picture.figure.axes, ["nonlinear", "guarded"], strict=False):
+        dots, ring = ax.collections
+        place = cl.summarize(trials, method).loc[3, ["articles", "reduction_pct"]].tolist()
+        assert len(dots.get_offsets()) == 4 and ring.get_offsets().tolist() == [place]
+
+
 def test_two_surfaces_turn_together_and_stay_turned():
     explorer = ex.explore_surfaces(cl.simulate_ratings(raters=3), 1, 2)
     start = explorer.picture.figure.axes[0].azim

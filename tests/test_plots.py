@@ -119,7 +119,7 @@ def test_the_data_behind_part_ones_figures():
     chosen = own.query("method == 'nonlinear'")
     assert widths(plots.selected_models(chosen)) == pytest.approx((5 * chosen["selected"].value_counts()).tolist())
     gains = plots.trial_gains(own)
-    assert gains.patches[0].get_data().values.sum() == 20
+    assert gains.lines[0].get_ydata().sum() == 20
     assert f"{table.loc[2, 'reduction_pct']:+.1f}%" in gains.get_legend().get_texts()[0].get_text()
     dots = plots.user_gains(table).collections[0].get_offsets()
     assert np.asarray(dots) == pytest.approx(table[["articles", "reduction_pct"]][:4].to_numpy(float))

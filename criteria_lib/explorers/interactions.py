@@ -18,6 +18,7 @@ from ..interactions.estimator import InteractionModel
 from ..interactions.selection import PENALTIES
 from ..plots.stage import Stage, placed
 from ..plots.style import label
+from ..plots.trials import user_dots
 from ..ratings.ratings import Ratings
 from .controls import choice, slider, user_options
 from .explorer import Explorer
@@ -117,14 +118,19 @@ def explore_gains(trials: pd.DataFrame, user: Hashable | None = None) -> Explore
         raise unknown("user in these trials called", user, places)
     methods = [name for name in trials["method"].unique() if name not in ("linear", *YARDSTICKS)]
     tables = [summarize(trials, method) for method in methods] if len(places) > 1 else []
-    stage = Stage(lambda: _gain_panels(len(tables)))
+    dots = [user_dots(table) for table in tables]
+    panels = _gain_panels(len(tables))
+    for ax, table, own_dots in zip(panels, tables, dots, strict=False):
+        plots.user_gains(table, ax=ax, marked=own_dots.index[0])
+    if tables:
+        _share_y(panels[:-2])
+    rings = [ax.collections[-1] for ax in panels[:-2]]
+    stage = Stage(lambda: panels[-2:])
 
     def draw(user: Hashable) -> Axes:
-        *dots, chosen, gains = stage()
-        for ax, table in zip(dots, tables, strict=True):
-            plots.user_gains(table, ax=ax, marked=user)
-        if dots:
-            _share_y(dots)
+        chosen, gains = stage()
+        for ring, own_dots in zip(rings, dots, strict=True):
+            ring.set_offsets(own_dots.loc[own_dots.index == user].to_numpy(float))
         own = trials.iloc[places[user]]
         if own["per_user"].all():
             figure: Any = gains.figure

@@ -22,6 +22,8 @@ DEGREES_A_PIXEL = 0.4  # a drag across the picture turns it about once
 ELEVATIONS = (8, 50)  # from lower the floor's labels run together, and from higher the height's
 EDGE_ON = 15  # degrees; from lower down, a surface's counts run together
 MOST_DENSITY = 3  # a denser picture only takes longer
+FINE_DENSITY = 2  # dots this small hide the specks of a JPEG, which is made four times faster than a PNG
+JPEG = {"quality": 90, "subsampling": 0}
 
 
 class Picture(anywidget.AnyWidget):
@@ -89,7 +91,7 @@ class Picture(anywidget.AnyWidget):
         canvas = figure.canvas if isinstance(figure.canvas, QuickCanvas) else QuickCanvas(figure)
         with boxes_for_missing_letters():
             canvas.draw()
-        kind, options = ("jpeg", {"quality": 85}) if moving else ("png", {"compress_level": 1})
+        kind, options = ("jpeg", JPEG) if moving or density >= FINE_DENSITY else ("png", {"compress_level": 1})
         file = io.BytesIO()
         Image.fromarray(np.asarray(canvas.buffer_rgba())).convert("RGB").save(file, kind, **options)
         described = {"alt": alt_text(figure), "width": width, "turns": bool(self._solids())}

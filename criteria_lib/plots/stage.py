@@ -20,7 +20,10 @@ def placed(height: float, *boxes: Box, width: float = WIDTH) -> list[Axes]:
 
 
 class Stage:
-    """Gives the axes that `build` makes: new the first time for each set of arguments, and after that, emptied."""
+    """Gives the axes that `build` makes: new the first time for each set of arguments, and after that, emptied.
+
+    Any other axes of their figure stay as they are.
+    """
 
     def __init__(self, build: Callable[..., Any]) -> None:
         self.build = build
@@ -33,7 +36,7 @@ class Stage:
         figure: Any = (axes if isinstance(axes, Axes) else axes[0]).figure
         for artist in [*figure.texts, *figure.legends]:
             artist.remove()
-        for ax in figure.axes:
+        for ax in [axes] if isinstance(axes, Axes) else axes:
             _empty(ax)
         return axes
 

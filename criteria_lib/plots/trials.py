@@ -131,7 +131,9 @@ def trial_gains(trials: pd.DataFrame, ax: Axes | None = None) -> Axes:
     edges = width * (np.arange(np.floor(low / width), np.ceil(high / width) + 2) - 0.5)  # ties get a bin centred on 0
     for colour, (method, gain) in zip(PALETTE, gains.items(), strict=False):
         counts, _ = np.histogram(gain.dropna().clip(low, high), edges)
-        ax.stairs(counts, edges, color=colour, linewidth=2, label=f"{label(method, 12)}\n{gain.mean():+z.1f}%")
+        name = f"{label(method, 12)}\n{gain.mean():+z.1f}%"
+        ax.step([*edges, edges[-1]], [0, *counts, 0], where="pre", color=colour, linewidth=2, label=name)
+    ax.set_ylim(0)
     ax.axvline(0, color="black", linewidth=1)
     ax.locator_params(nbins=4)
     ax.legend(fontsize=9, frameon=False, loc="upper left", bbox_to_anchor=(1, 1), handlelength=0.8, borderaxespad=0)
@@ -162,8 +164,7 @@ def user_gains(table: pd.DataFrame, method: str | None = None, ax: Axes | None =
     require_one_source(table)
     ax = ax or panels()
     method = method or (table["method"].iloc[0] if "method" in table else "nonlinear")
-    # The averages have no articles, and those left out no reduction.
-    users = indexed_by(table, "user").dropna(subset=["articles", "reduction_pct"])
+    users = user_dots(table)
     rows = users["articles"].astype(float)
     gains = users["reduction_pct"]
     ax.scatter(rows, gains, color=[BLUE if gain >= 0 else ORANGE for gain in gains])
@@ -187,6 +188,11 @@ def user_gains(table: pd.DataFrame, method: str | None = None, ax: Axes | None =
     who = "no user loses" if losers == 0 else f"{losers} of {len(gains)} users {'loses' if losers == 1 else 'lose'}"
     title = f"With {SPOKEN.get(method) or label(method)},\n{who} over {LOSS_PCT}%"
     return finish(ax, title, source_of(table), "user's ratings", "% less error than linear")
+
+
+def user_dots(table: pd.DataFrame) -> pd.DataFrame:
+    """Where each user's dot lies. The averages have no articles, and those left out no reduction."""
+    return indexed_by(table, "user")[["articles", "reduction_pct"]].dropna()
 
 
 def _of_one_user(trials: pd.DataFrame) -> pd.DataFrame:
