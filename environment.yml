@@ -8,6 +8,7 @@ dependencies:
   - chardet>=7.4
   - jinja2>=3.1
   - joblib>=1.4
+  - lazy-loader>=0.4
   - matplotlib-base>=3.10
   - numba>=0.61
   - numpy>=2.0
@@ -17,7 +18,6 @@ dependencies:
   - pyreadstat>=1.3.3
   - scikit-learn>=1.8
   - scipy>=1.15
-  - seaborn>=0.13
   - threadpoolctl>=3.5
   - tqdm>=4.66
   - anywidget>=0.9.18

@@ -38,7 +38,6 @@ LAYERS = [
 LOWEST_USE = {
     "numba": "compiling",
     "matplotlib": "plots",
-    "seaborn": "plots",
     "ipywidgets": "explorers",
     "IPython": "explorers",
 }

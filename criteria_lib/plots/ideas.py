@@ -5,9 +5,11 @@ from collections.abc import Sequence
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.colors import ListedColormap
-from scipy.stats import norm
+from scipy.special import ndtr
 
 from .style import BLUE, GREY, ORANGE, finish, panels
+
+PALE_BLUE = (0.81, 0.89, 0.94)
 
 
 def folds(count: int = 10, ax: Axes | None = None) -> Axes:
@@ -26,7 +28,7 @@ def folds(count: int = 10, ax: Axes | None = None) -> Axes:
     """
     ax = ax or panels(height=3)
     edges = np.arange(count + 1) + 0.5
-    ax.pcolormesh(edges, edges, np.eye(count), cmap=ListedColormap(["#cfe3f0", ORANGE]), edgecolors="white")
+    ax.pcolormesh(edges, edges, np.eye(count), cmap=ListedColormap([PALE_BLUE, ORANGE]), edgecolors="white")
     for fold in range(1, count + 1):
         ax.text(fold, fold, "measure", ha="center", va="center", fontsize=8, color="white")
     ax.set(xticks=range(1, count + 1), yticks=range(1, count + 1), ylim=(count + 0.5, 0.5))
@@ -51,8 +53,8 @@ def hidden_liking(likings: Sequence[float], thresholds: Sequence[float], ax: Axe
     ax = ax or panels(height=2.8)
     x = np.linspace(min(*likings, *thresholds) - 3, max(*likings, *thresholds) + 3, 400)
     for liking in likings:
-        ax.fill_between(x, norm.pdf(x, liking), color=BLUE, alpha=0.25)
-        mean = 1 + norm.sf(thresholds, liking).sum()
+        ax.fill_between(x, np.exp(-((x - liking) ** 2) / 2) / np.sqrt(2 * np.pi), color=BLUE, alpha=0.25)
+        mean = 1 + ndtr(liking - np.asarray(thresholds)).sum()
         ax.text(liking, 0.41, f"mean rating\n{mean:.1f}", ha="center", va="bottom", fontsize=9, color=BLUE)
     for threshold in thresholds:
         ax.axvline(threshold, ymax=0.7, color=GREY, linestyle="--", linewidth=1)

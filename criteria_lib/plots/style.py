@@ -7,13 +7,15 @@ from textwrap import wrap
 from typing import Any
 from unicodedata import east_asian_width
 
-import seaborn as sns
 from matplotlib.axes import Axes
+from matplotlib.colors import to_rgb
 from matplotlib.figure import Figure
 
 from .fonts import families_for
 
-PALETTE = sns.color_palette("colorblind")
+# seaborn's palette for colour-blind readers.
+_CODES = "0173b2 de8f05 029e73 d55e00 cc78bc ca9161 fbafe4 949494 ece133 56b4e9"
+PALETTE = [to_rgb(f"#{code}") for code in _CODES.split()]
 BLUE = PALETTE[0]
 ORANGE = PALETTE[3]
 GREY = "0.5"
