@@ -69,13 +69,19 @@ def set_up() -> None:
     """Install the locked versions, unless they are in place already."""
     lock = ROOT / "requirements.lock"
     stamp = ENVIRONMENT / "installed-from.txt"
-    wanted = b"\n".join([str(ROOT).encode(), lock.read_bytes(), (ROOT / "pyproject.toml").read_bytes()])
-    if stamp.exists() and stamp.read_bytes() == wanted:
+    place = os.fsencode(ROOT) + b"\n"
+    wanted = place + lock.read_bytes() + (ROOT / "pyproject.toml").read_bytes()
+    before = stamp.read_bytes() if stamp.exists() else place
+    if before == wanted:
         return
     print("Setting up in .venv. This takes a minute or two, once.", flush=True)
     fetch_uv()
     uv("venv", "--allow-existing", "--python", PYTHON, ENVIRONMENT.name)
-    install("--no-deps", "--only-binary", ":all:", "--requirements", lock.name, "--editable", ".")
+    anew = [] if before.startswith(place) else ["--reinstall"]  # after a move, its programs still name the old folder
+    install(*anew, "--no-deps", "--only-binary", ":all:", "--requirements", lock.name, "--editable", ".")
+    # Older Pythons read this link to the library in the system's encoding, which would garble a name such as Zoë.
+    for link in ENVIRONMENT.glob("**/site-packages/*criteria_lib*.pth"):
+        link.write_text(os.path.relpath(ROOT, link.parent))
     stamp.write_bytes(wanted)
 
 

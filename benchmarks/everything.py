@@ -16,7 +16,7 @@ import pandas as pd
 
 import criteria_lib as cl
 from criteria_lib import explorers as ex
-from tests.lab import CONTROLS, change, drag, explorer, jupyterlab
+from tests.lab import CONTROLS, change, do, drag, explorer, idle, jupyterlab
 
 from .timing import seconds, show
 
@@ -145,15 +145,18 @@ def commands(folder: Path) -> None:
 
 
 def browser(folder: Path) -> None:
-    """Each notebook from opening to idle, and the median of seven redraws from the event to the decoded picture."""
+    """Each notebook's opening and Run All, and the median of seven redraws from the event to the decoded picture."""
     notebooks = {}
     controls = {}
     turning = {}
     with jupyterlab(folder) as open_notebook:
         for number in (f"{k:02}" for k in range(14)):
             start = perf_counter()
-            page = open_notebook(number, quick=False)
-            notebooks[number] = perf_counter() - start
+            page = open_notebook(number, quick=False, run=False)
+            opened = perf_counter()
+            do(page, "notebook:run-all-cells")
+            idle(page)
+            notebooks[number] = {"opening": opened - start, "Run All": perf_counter() - opened}
             for place, name in CONTROLS.get(number, ()):
                 # The rankers' explorer remembers its fits, so each of its changes ticks another box.
                 names = KERNEL_BOXES if name in KERNEL_BOXES else [name] * 7
@@ -166,7 +169,7 @@ def browser(folder: Path) -> None:
             surfaces.get_by_label("beside").select_option(label="everyone")
             controls[f"two surfaces, density {density}"] = np.median([change(surfaces, "show")[0] for _ in range(7)])
             turning[f"two surfaces, density {density}"] = drag(surfaces, 3)
-    show("Notebooks", {"seconds": notebooks})
+    show("Notebooks, seconds", notebooks)
     show("Redraws in Chromium", {"ms": controls})
     show("Turning by drag", {"frames a second": turning})
 

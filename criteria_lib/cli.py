@@ -13,6 +13,7 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
+import pooch
 from joblib import parallel_config
 
 from .data.download import CHECKOUT, ORIGINS, download
@@ -103,6 +104,7 @@ def _lab(arguments: argparse.Namespace) -> int:
             shutil.copyfile(notebook, folder / notebook.name)
     if chosen := os.environ.get("CRITERIA_DATA"):  # kernels start in the notebooks' folder
         os.environ["CRITERIA_DATA"] = str(Path(chosen).expanduser().resolve())
+    os.environ.update(pages_away_from_brackets(Path(sys.prefix) / "share" / "jupyter"))
     options = [
         f"--ServerApp.root_dir={folder.resolve()}",
         f"--LabApp.default_url=/lab/tree/{notebooks[0].name}",
@@ -114,6 +116,17 @@ def _lab(arguments: argparse.Namespace) -> int:
     if os.name == "posix":  # JupyterLab takes this process over, and so gets Ctrl-C itself
         os.execv(sys.executable, command)
     return subprocess.call(command)
+
+
+def pages_away_from_brackets(installed: Path) -> dict[str, str]:
+    """JupyterLab reads a [ in its own path as a pattern, and then finds no widgets. These variables name a copy."""
+    if "[" not in str(installed) or not (installed / "lab").is_dir():
+        return {}
+    copy = pooch.os_cache("criteria") / "jupyter"
+    for part in "lab", "labextensions":
+        shutil.copytree(installed / part, copy / part, dirs_exist_ok=True)
+    searched = os.pathsep.join(filter(None, [str(copy), os.environ.get("JUPYTER_PATH")]))
+    return {"JUPYTERLAB_DIR": str(copy / "lab"), "JUPYTER_PATH": searched}
 
 
 def _reproduce(arguments: argparse.Namespace) -> None:

@@ -18,7 +18,8 @@ def refresh(path):
     cells = notebook.cells
     solutions = [cell for cell in cells if is_solution(cell)]
     notebook.cells = cells + [as_code(cell) for cell in solutions]
-    NotebookClient(notebook, record_timing=False, store_widget_state=False).execute(cwd=path.parent)
+    client = NotebookClient(notebook, record_timing=False, store_widget_state=False, coalesce_streams=True)
+    client.execute(cwd=path.parent)
     notebook.cells, ran = notebook.cells[: len(cells)], notebook.cells[len(cells) :]
     for cell, code in zip(filter(is_solution, notebook.cells), ran, strict=True):
         cell.source = as_markdown(cell, code)

@@ -8,8 +8,8 @@ from pathlib import Path
 import pandas as pd
 
 from ..checks import unknown
-from ..ratings.ratings import Ratings
-from ..reading.reader import ROLES, read_ratings
+from ..ratings.ratings import ROLES, Ratings
+from ..reading.reader import read_ratings
 from .download import ORIGINS, data_folder, is_at_hand
 from .stand_ins import stand_in
 
@@ -60,7 +60,10 @@ def load_dataset(name: str, *, or_simulated: bool = False) -> Ratings:
     if not is_at_hand(name):
         if or_simulated:
             return stand_in(name)
-        raise ValueError(f"{ORIGINS[name].title} is not in {data_folder()}. Fetch it with: criteria download {name}")
+        raise ValueError(
+            f"{ORIGINS[name].title} is not in {data_folder()}. A file fetched by hand must lie there under the name "
+            f"{Path(ORIGINS[name].url).name}. Or fetch it with: criteria download {name}"
+        )
     folder = data_folder() / name
     films = {"ml-100k": _movielens_100k, "ml-1m": _movielens_1m}
     ratings = films[name](folder) if name in films else _survey(name, folder)

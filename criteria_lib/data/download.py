@@ -92,7 +92,13 @@ def is_at_hand(name: str) -> bool:
             algorithm, _, checksum = origin.checksum.rpartition(":")
             if pooch.file_hash(str(file), algorithm or "sha256") != checksum:
                 raise ValueError(f"{file} is damaged, or is not {origin.url}: its checksum differs. Delete it.")
-            _unpack(origin, file, data_folder() / name)
+            try:
+                _unpack(origin, file, data_folder() / name)
+            except PermissionError:
+                raise ValueError(
+                    f"{file} is not unpacked yet, and you may not write there. Ask its owner to run: criteria download "
+                    f"{name}. Or copy it to a folder of your own, and name that in CRITERIA_DATA."
+                ) from None
             return True
     return False
 

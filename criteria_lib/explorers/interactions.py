@@ -25,9 +25,7 @@ from .explorer import Explorer
 
 
 def fitted(model: Any, ratings: Ratings) -> Any:
-    return model.fit(
-        ratings.frame.drop(columns=["overall", *["weight"] * ratings.is_weighted]), ratings.frame["overall"]
-    )
+    return model.fit(ratings.frame.drop(columns="overall"), ratings.frame["overall"])
 
 
 def explore_rescaling(ratings: Ratings) -> Explorer:

@@ -74,7 +74,7 @@ class InteractionModel(CriteriaRegressor):
         """Choose the model and its penalty, then fit it to all the rows.
 
         Args:
-            X: One column a criterion, with no gaps. Columns called user, item or segment are ignored.
+            X: One column a criterion, with no gaps. Columns called user, item, segment or sampling_weight are ignored.
             y: The overall ratings.
 
         Returns:

@@ -9,8 +9,8 @@ from sklearn.metrics import r2_score
 
 from ..arrays import Array
 from ..checks import require_matching_rows, unknown
+from ..ratings.ratings import ROLES
 from ..ratings.scale import MAX_BANDS, Scale, ScaleSpec, declared_scale
-from ..reading.reader import ROLES
 from ..reading.values import checked_scale, parse_cells, require_within_ends
 from .design import Design
 

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 from scipy import sparse
@@ -30,10 +30,13 @@ class Seen:
     rows: Rows
 
     @classmethod
-    def of(cls, table: Array, features: Features = None, rows: Rows = EVERY) -> "Seen":
-        """From a `table` with NaN where there is no rating."""
+    def of(cls, table: Any, features: Any = None, rows: Rows = EVERY) -> "Seen":
+        """From a `table` with NaN where there is no rating. It and the `features` may be any kind of array."""
+        table = np.asarray(table, dtype=float)
         places = np.nonzero(~np.isnan(table))
-        return cls(sparse.csr_array((table[places], places), table.shape, dtype=float), features, rows)
+        ratings = sparse.csr_array((table[places], places), table.shape)
+        features = None if features is None else sparse.csr_array(features, dtype=float)
+        return cls(ratings, features, rows if isinstance(rows, slice) else np.arange(len(table))[rows])
 
     @property
     def size(self) -> int:

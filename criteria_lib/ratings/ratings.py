@@ -12,6 +12,9 @@ from ..arrays import Array
 from ..checks import unknown
 from .scale import Scale
 
+WEIGHT = "sampling_weight"  # "weight" alone could be a criterion
+ROLES = ("user", "item", "segment", WEIGHT, "overall")  # the columns that are no criteria
+
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Ratings:
@@ -20,8 +23,8 @@ class Ratings:
     Get one from `read_ratings`, `load_dataset` or `simulate_ratings`.
 
     Attributes:
-        frame: The complete rows, on the raters' own scales: `user`, `item`, `segment` and `weight` where they were
-            named, one column a criterion, and `overall`. The papers' models use these.
+        frame: The complete rows, on the raters' own scales: `user`, `item`, `segment` and `sampling_weight` where they
+            were named, one column a criterion, and `overall`. The papers' models use these.
         answers: The same columns, for every row with an overall rating. The report and its answers use these.
         scales: The scale of each criterion, then of `overall`.
         name: What the data is called in tables and figures.
@@ -76,13 +79,12 @@ class Ratings:
 
     @property
     def is_weighted(self) -> bool:
-        """Whether a weight was named. A criterion may be called "weight" too."""
-        return "weight" in self.frame and "weight" not in self.scales
+        return WEIGHT in self.frame
 
     @property
     def weights(self) -> Array:
         """For each row of `answers`. Without a weight column they are all 1."""
-        return self.answers["weight"].to_numpy(float) if self.is_weighted else np.ones(len(self.answers))
+        return self.answers[WEIGHT].to_numpy(float) if self.is_weighted else np.ones(len(self.answers))
 
     @property
     def criteria(self) -> list[str]:
@@ -146,8 +148,7 @@ class Ratings:
         Returns:
             The same ratings, with each criterion's column named by its label.
         """
-        taken = {"user", "item", "segment", "overall", *["weight"] * self.is_weighted}
-        names = {name: self.labels[name] + " rating" * (self.labels[name] in taken) for name in self.criteria}
+        names = {name: self.labels[name] + " rating" * (self.labels[name] in ROLES) for name in self.criteria}
         if all(name == label for name, label in names.items()):
             return self
         scales = {names.get(name, name): scale for name, scale in self.scales.items()}

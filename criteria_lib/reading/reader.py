@@ -11,18 +11,18 @@ import pandas as pd
 
 from ..arrays import Array
 from ..checks import listing, unknown
-from ..ratings.ratings import Ratings, in_figures
+from ..ratings.ratings import ROLES, WEIGHT, Ratings, in_figures
 from ..ratings.scale import Scale, ScaleSpec, declared_scale
 from .cells import cell_text, cell_value, plain
 from .files import Source, read_table
 from .labels import short_labels
 from .remarks import against_the_data, on_no_answer
 from .scales import read_values
+from .spellings import one_spelling
 from .table import Column, Request, Table, matches
 from .values import read_weights
 
 MAX_CRITERIA = 20
-ROLES = ("user", "item", "segment", "overall")
 Missing = Collection[Any] | Mapping[str, Collection[Any]]
 
 
@@ -106,18 +106,20 @@ def read_ratings(
     ]
     remarks = [*warned, *table.remarks, *taken, *on_no_answer(table, values, codes)]
 
-    taken_names = [*ROLES, *["weight"] * (weight is not None)]
-    columns = {name: f"{name} rating" if name in taken_names else str(name) for name in criteria} | {overall: "overall"}
+    columns = {name: f"{name} rating" if name in ROLES else str(name) for name in criteria} | {overall: "overall"}
     lacking = np.isnan(np.column_stack(list(values.values())))
     unrated = {"no rating": lacking.all(axis=1)}
     blank = {role: (table.cells[name].isna() | (table.cells[name] == "")).to_numpy() for role, name in ids.items()}
-    weights = {} if weight is None else {"weight": read_weights(table.cells[weight], ~lacking[:, -1])}
-    weightless = {"no weight": ~(weights["weight"] > 0)} if weights else {}
+    weights = {} if weight is None else {WEIGHT: read_weights(table.cells[weight], ~lacking[:, -1])}
+    weightless = {"no weight": ~(weights[WEIGHT] > 0)} if weights else {}
     unnamed = {f"no {role}": rows for role, rows in blank.items()}
     complete, dropped = _kept(table, unrated | {"incomplete": lacking.any(axis=1)} | unnamed | weightless)
     used, unused = _kept(table, unrated | {"no overall rating": lacking[:, -1]} | weightless)
 
     named = {role: _sortable(_ids(table, name)[used & ~blank[role]]) for role, name in ids.items()}
+    if "segment" in named:
+        named["segment"], respelled = one_spelling(named["segment"])
+        remarks += respelled
     numbers = pd.DataFrame(weights | {columns[name]: values[name] for name in rated})
     frame = pd.DataFrame({role: own[complete[own.index]] for role, own in named.items()} | dict(numbers[complete]))
     frame = frame.reset_index(drop=True)

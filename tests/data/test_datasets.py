@@ -83,6 +83,17 @@ def test_a_zip_fetched_by_hand_is_checked_and_used(serve, tmp_path, place):
     assert not cl.load_dataset("itm", or_simulated=True).simulated and (tmp_path / place).exists()
 
 
+def test_a_zip_in_someone_elses_folder_gets_advice(serve, tmp_path, monkeypatch):
+    def refuse(*_):
+        raise PermissionError
+
+    serve("itm", body := zipped("ITM-Rec/ratings.csv"), status=404)
+    (tmp_path / "ITM-Rec.zip").write_bytes(body)
+    monkeypatch.setattr("pathlib.Path.write_bytes", refuse)
+    with pytest.raises(ValueError, match="Ask its owner to run: criteria download itm"):
+        cl.load_dataset("itm", or_simulated=True)
+
+
 @pytest.mark.parametrize("fault", [{"checksum": "0" * 64}, {"status": 404}, {"cut": 20}, {"body": zipped("other.csv")}])
 def test_a_failure_leaves_no_file_and_says_what_to_do(serve, capsys, tmp_path, fault):
     serve("itm", **{"body": zipped("ITM-Rec/ratings.csv")} | fault)

@@ -58,7 +58,13 @@ def test_every_row_with_an_overall_rating_is_kept_and_every_other_is_counted():
     named = {"user": "who", "segment": "group", "weight": "w"}
     ratings = cl.read_ratings(file, overall="overall", criteria=["a"], scale=(1, 5), **named)
     assert ratings.weights.tolist() == [1, 2, 1.5] and len(ratings.frame) == 1
-    assert ratings.answers.isna().sum().to_dict() == {"user": 1, "segment": 1, "weight": 0, "a": 1, "overall": 0}
+    assert ratings.answers.isna().sum().to_dict() == {
+        "user": 1,
+        "segment": 1,
+        "sampling_weight": 0,
+        "a": 1,
+        "overall": 0,
+    }
     assert ratings.answer_counts().tolist() == [6, 1, 2, 3] and sum(ratings.dropped.values()) == 5
     assert len(ratings.of_user("2").answers) == 1 and len(replace(ratings, name="other").answers) == 3
     assert len(replace(ratings, frame=ratings.frame[:1]).answers) == 1
@@ -76,7 +82,20 @@ def test_a_criterion_may_be_called_weight():
     table = survey().rename(columns={"a": "weight"})
     columns = {"overall": "overall", "criteria": ["weight", "b"], "scale": (1, 5)}
     assert not cl.read_ratings(table, **columns).is_weighted
-    assert cl.read_ratings(table.assign(w=2), **columns, weight="w").criteria == ["weight rating", "b"]
+    weighted = cl.read_ratings(table.assign(w=2), **columns, weight="w")
+    assert weighted.criteria == ["weight", "b"]
+    X, y = weighted.frame.drop(columns="overall"), weighted.frame["overall"]
+    assert cl.InteractionModel((1, 5)).fit(X, y).weights_.index.tolist() == ["bias", "weight", "b"]
+    assert cl.PooledModel((1, 5)).fit(X, y).weights().index.tolist() == ["bias", "weight", "b"]
+
+
+def test_a_segment_typed_in_several_ways_is_one():
+    typed = ["South", "South", "south", "SOUTH.", "Ｓouth", "A+", "A-", "1.5", "15", None]
+    ratings = cl.read_ratings(
+        pd.DataFrame({"region": typed, "a": 3, "y": 4}), overall="y", criteria="a", segment="region", scale=(1, 5)
+    )
+    assert ratings.frame["segment"].tolist() == [*["South"] * 5, *typed[5:-1]]
+    assert ratings.answers["segment"].nunique() == 5 and "south with South" in str(ratings)
 
 
 def test_weights_give_the_shares_of_repeated_rows_and_are_not_more_people():

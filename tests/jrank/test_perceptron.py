@@ -1,6 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from scipy import sparse
 
 import criteria_lib as cl
 from criteria_lib.jrank.attributes import attribute_features
@@ -128,3 +129,12 @@ def test_text_is_compared_by_its_words_and_categories_whole():
     assert gram[0, 1] > 0.3 > gram[0, 2] and not gram[3].any()
     towns = attribute_features(pd.DataFrame({"town": ["New York", "New Delhi"] * 2}))
     assert kernel("attribute", np.empty((4, 0)), towns)[0].tolist() == [1, 0, 1, 0]
+
+
+@pytest.mark.parametrize("kind", [np.array, pd.DataFrame, lambda rows: sparse.csr_array(np.array(rows, dtype=bool))])
+def test_a_kernel_takes_any_kind_of_array(kind):
+    seen, features = [[5, 1, np.nan], [1, 5, 1], [2, 3, 4]], [[1, 0], [1, 1], [0, 1]]
+    for name in KERNELS:
+        plain = kernel(name, np.array(seen), sparse.csr_array(np.array(features, dtype=float)))
+        given = kernel(name, pd.DataFrame(seen), kind(features), pd.Series([True, True, False]))
+        assert given == pytest.approx(plain[:2, :2])
