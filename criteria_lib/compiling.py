@@ -7,7 +7,7 @@ from numba.core import event
 
 from .progress import progress_stream, progress_wanted
 
-MESSAGE = "Compiling the fast loops. This takes up to half a minute, once; later runs start at once."
+MESSAGE = "Compiling some fast loops for their first use. That takes up to half a minute; later runs start at once."
 
 
 class _SaysSo(event.Listener):

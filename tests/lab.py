@@ -140,7 +140,9 @@ CONTROLS = {
 
 def explorer(page, place=0):
     """A notebook's live explorer, scrolled into view. The download buttons do not count."""
-    found = page.locator(".criteria-live:has(.widget-inline-hbox):has(.criteria-picture[data-frame])").nth(place)
+    found = page.locator(".criteria-live:has(select, input, .noUi-target):has(.criteria-picture[data-frame])").nth(
+        place
+    )
     found.scroll_into_view_if_needed()
     return found
 

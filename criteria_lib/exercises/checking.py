@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from copy import deepcopy
 from dataclasses import dataclass
+from traceback import extract_tb
 from typing import Any
 
 import numpy as np
@@ -18,10 +19,14 @@ class Exercise:
 
     def verdict(self, attempt: Function) -> str:
         name = self.right.__name__
-        try:
-            answers = [attempt(*deepcopy(case).values()) for case in self.cases]
-        except Exception as error:
-            return f"{name} stopped with {type(error).__name__}: {error}\nTry it on {_listed(self.cases[0])}."
+        answers = []
+        for case in self.cases:
+            try:
+                answers.append(attempt(*deepcopy(case).values()))
+            except Exception as error:
+                own = [frame for frame in extract_tb(error.__traceback__) if frame.name == attempt.__name__]
+                place = f" in line {own[-1].lineno}" if own else ""
+                return f"{name} stopped{place} with {type(error).__name__}: {error}\nTry it on {_listed(case, True)}."
         if all(answer is None or answer is Ellipsis for answer in answers):
             return f"{name} returns nothing yet. Write it, end it with `return`, and run this cell again."
         wrong = [k for k, case in enumerate(self.cases) if not _same(answers[k], self.right(*case.values()))]
@@ -30,8 +35,10 @@ class Exercise:
 
         case = self.cases[wrong[0]]
         expected = self.right(*case.values())
-        lines = [f"Not yet. With {_listed(case)},", f"{name} gives {_shown(answers[wrong[0]])}"]
-        lines.append(f"and should give {_shown(expected)}")
+        given = answers[wrong[0]]
+        digits = 3 if _shown(given) != _shown(expected) else 6
+        lines = [f"Not yet. With {_listed(case)},", f"{name} gives {_shown(given, digits)}"]
+        lines.append(f"and should give {_shown(expected, digits)}")
         for hint, slip in self.slips.items():
             if all(_same(answer, slip(*own.values())) for answer, own in zip(answers, self.cases, strict=True)):
                 lines.append(hint)
@@ -46,14 +53,17 @@ def _same(a: Any, b: Any) -> bool:
     return numbers.shape == np.shape(b) and np.allclose(numbers, b, atol=1e-4, equal_nan=True)
 
 
-def _shown(value: Any) -> str:
+def _shown(value: Any, digits: int = 3) -> str:
     if callable(value):
-        return value.__name__
+        return f"({value.__doc__})" if value.__doc__ else value.__name__
     try:
-        return "None" if value is None else str((np.round(value, 3) + 0).tolist())
+        return "None" if value is None else str((np.round(value, digits) + 0).tolist())
     except (TypeError, ValueError, AttributeError):
         return repr(value)
 
 
-def _listed(case: Mapping[str, Any]) -> str:
-    return ", ".join(f"{name}={_shown(value)}" for name, value in case.items())
+def _listed(case: Mapping[str, Any], to_paste: bool = False) -> str:
+    def written(value: Any) -> str:
+        return f"np.array({_shown(value)})" if to_paste and isinstance(value, np.ndarray) else _shown(value)
+
+    return ", ".join(f"{name}={written(value)}" for name, value in case.items())

@@ -12,10 +12,12 @@ Rule = Callable[[float, float], float]
 
 
 def average(food: float, service: float) -> float:
+    """the mean of food and service"""
     return (food + service) / 2
 
 
 def fussy(food: float, service: float) -> float:
+    """the lesser of food and service + 1"""
     return min(food, service + 1)
 
 
@@ -160,12 +162,19 @@ EXERCISES = [
         variance_between,
         [
             {"means": np.array([2, 3, 4.0]), "counts": np.array([2, 4, 20]), "noise": 1},
+            {"means": np.array([1, 3, 4.5, 4]), "counts": np.array([1, 2, 5, 10]), "noise": 0.5},
             {"means": np.array([2.9, 3, 3.1]), "counts": np.array([2, 2, 2]), "noise": 1},
         ],
         {
             "Part of that spread is noise, and has to come off.": lambda means, *_: means.var(ddof=1),
             "A variance cannot be negative. Give 0 then.": (
                 lambda means, counts, noise: means.var(ddof=1) - np.mean(noise / counts)
+            ),
+            "noise is σ² already, so do not square it.": (
+                lambda means, counts, noise: variance_between(means, counts, noise**2)
+            ),
+            "That starts from the standard deviation. Use its square, the variance.": (
+                lambda means, counts, noise: max(means.std(ddof=1) - np.mean(noise / counts), 0)
             ),
             "Use the sample variance, with ddof=1.": (
                 lambda means, counts, noise: max(means.var() - np.mean(noise / counts), 0)

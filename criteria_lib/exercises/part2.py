@@ -8,7 +8,11 @@ from .checking import Exercise
 
 def margin_steps(score: float, stars: int, thresholds: Array, margin: float) -> Array:
     sides = np.where(stars > np.arange(1, len(thresholds) + 1), 1, -1)
-    return sides * (sides * (score - thresholds) < margin)
+    return _steps(sides, score - thresholds, margin)
+
+
+def _steps(sides: Array, gaps: Array, margin: float) -> Array:
+    return sides * (sides * gaps < margin)
 
 
 def _unit_diagonal(gram: Array) -> Array:
@@ -36,7 +40,7 @@ EXERCISES = [
         margin_steps,
         [
             {"score": score, "stars": stars, "thresholds": CUTS, "margin": margin}
-            for score, stars, margin in [(4, 1, 1), (1.5, 2, 1), (-2, 3, 1), (0.5, 2, 1), (0.5, 2, 2)]
+            for score, stars, margin in [(4, 1, 1), (1.5, 2, 1), (-2, 3, 1), (0.5, 2, 1), (0.5, 2, 2), (1, 2, 1)]
         ],
         {
             "That learns from mistakes only. A score that is right, but within the margin, counts too.": (
@@ -44,6 +48,14 @@ EXERCISES = [
             ),
             "The signs are reversed: a step is +1 where the rating lies above the threshold.": (
                 lambda *case: -margin_steps(*case)
+            ),
+            "A score that clears its threshold by just the margin needs no step.": (
+                lambda score, stars, thresholds, margin: margin_steps(score, stars, thresholds, margin + 1e-9)
+            ),
+            "Stars are not scores. A rating lies above the first threshold if it is over 1 star, and so on.": (
+                lambda score, stars, thresholds, margin: _steps(
+                    np.where(stars > thresholds, 1, -1), score - thresholds, margin
+                )
             ),
             "That is the change to α. Give the step for each threshold.": lambda *case: margin_steps(*case).sum(),
         },
@@ -80,12 +92,20 @@ EXERCISES = [
         best_level,
         [
             {"chances": np.array(chances)}
-            for chances in ([0.1, 0.7, 0.2], [0.3, 0.05, 0.25, 0.2, 0.2], [0.48, 0.04, 0.44, 0.02, 0.02])
+            for chances in (
+                [0.1, 0.7, 0.2],
+                [0.3, 0.05, 0.25, 0.2, 0.2],
+                [0.48, 0.04, 0.44, 0.02, 0.02],
+                [0.7, 0, 0, 0.1, 0.2],
+            )
         ],
         {
             "That is the likeliest level. It ignores how far off a miss is.": lambda chances: chances.argmax() + 1,
             "That is the median. It ignores the extra 1 that every miss costs.": (
                 lambda chances: (chances.cumsum() < 0.5).sum() + 1
+            ),
+            "That is the mean, rounded. Work out each guess's expected cost.": (
+                lambda chances: round(chances @ np.arange(1, len(chances) + 1))
             ),
             "Levels count from 1, and places in an array from 0.": lambda chances: best_level(chances) - 1,
         },

@@ -46,10 +46,14 @@ EXERCISES = [
         [
             {"estimates": np.array([3.0, 3.0]), "variances": np.array([0.1, 0.3])},
             {"estimates": np.array([2.0, 3.0, 4.0]), "variances": np.array([0.1, 0.2, 0.3])},
+            {"estimates": np.array([2.0, 2.2, 2.3, 3.1]), "variances": np.array([0.1, 0.1, 0.2, 0.6])},
         ],
         {
             "That takes the fillings for real answers. Add how much the tables disagree.": (
                 lambda _, variances: variances.mean()
+            ),
+            "That adds the standard deviation between the tables. Add its square, the variance.": (
+                lambda estimates, variances: variances.mean() + (1 + 1 / len(estimates)) * estimates.std(ddof=1)
             ),
             "The factor 1 + 1/M is missing.": lambda estimates, variances: variances.mean() + estimates.var(ddof=1),
             "Use the sample variance, with ddof=1.": (

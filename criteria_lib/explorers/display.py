@@ -69,7 +69,7 @@ def show(shown: Shown, digits: int = 3, about: Ratings | None = None) -> None:
         {...Data: made-up survey (simulated)...}
     """
     figure, html = parts_of(shown, digits)
-    if about is not None:
+    if about is not None and source_line(about.source) not in html:
         html += source_line(about.source)
     output = output_of(figure, html)
     display(output["data"], metadata=output["metadata"], raw=True)

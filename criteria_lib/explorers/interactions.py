@@ -135,6 +135,8 @@ def explore_gains(trials: pd.DataFrame, user: Hashable | None = None) -> Explore
             above = gains.get_position().y1 + 0.55 / figure.get_figheight()
             figure.text(0.01, above, f"User {label(user, 20)}, trial by trial", weight="bold", fontsize=10.5)
         plots.selected_models(own[own["method"] == "nonlinear"], chosen)
+        if len(methods) > 1 and chosen.axison:
+            chosen.set_xlabel("% of the nonlinear choice's trials")
         return plots.trial_gains(own, gains)
 
     options = [(f"{name} ({rows} rows)", name) for name, rows in trials.groupby("user")["rows"].first().items()]

@@ -81,7 +81,7 @@ def explore_recommendations(ratings: Ratings, model: KernelRecommender | None = 
             "for a stranger": model.decision_function([(you, item) for item in best["item"]]).clip(
                 scale.low, scale.high
             ),
-            "raised most by": ["; ".join(map(reason, items)) for items in because],
+            "raised most by": ["; ".join(map(reason, items)) or "no one rating" for items in because],
         }
         rated = "; ".join(f"{names[item]}: {level_names[level]}" for item, level in yours.items())
         said = [f"You rated {rated or 'nothing yet'}."]

@@ -65,7 +65,13 @@ def hidden_liking(likings: Sequence[float], thresholds: Sequence[float], ax: Axe
     return finish(ax, "A level's chance is the area between its thresholds", "", "hidden liking, with its noise")
 
 
-def shrinkage(own: Sequence[float], shrunk: Sequence[float], counts: Sequence[int], ax: Axes | None = None) -> Axes:
+def shrinkage(
+    own: Sequence[float],
+    shrunk: Sequence[float],
+    counts: Sequence[int],
+    ax: Axes | None = None,
+    everyone: float | None = None,
+) -> Axes:
     """An arrow for each person, from their own mean to the guess for them.
 
     Args:
@@ -73,6 +79,7 @@ def shrinkage(own: Sequence[float], shrunk: Sequence[float], counts: Sequence[in
         shrunk: The guess for each.
         counts: How many ratings each has.
         ax: Where to draw. By default, in a new figure.
+        everyone: Everyone's mean, to be drawn as a line.
 
     Returns:
         The axes. Show them in a notebook with `explorers.show(ax)`.
@@ -87,6 +94,8 @@ def shrinkage(own: Sequence[float], shrunk: Sequence[float], counts: Sequence[in
     ax.plot(shrunk, rows, "o", color=BLUE, label="guess")
     for row, start, end in zip(rows, own, shrunk, strict=True):
         ax.annotate("", (end, row), (start, row), arrowprops={"arrowstyle": "->", "color": GREY, "shrinkB": 4})
+    if everyone is not None:
+        ax.axvline(everyone, color="black", linewidth=1, label="everyone's mean")
     ax.set_yticks(rows, map(str, counts))
     ax.margins(y=0.15)
     ax.legend(frameon=False, loc="upper left", bbox_to_anchor=(1, 1))

@@ -57,7 +57,7 @@ def kernel_matrix(
 
     if len(names):
         on_cells(ax, (size, size), describe)
-    return finish(ax, title, source, f"red is alike (up to {limit:.2f}), blue is opposed", f"{size} {members}")
+    return finish(ax, title, source, f"red is alike (darkest from {limit:.2f}), blue is opposed", f"{size} {members}")
 
 
 def neighbours(likeness: pd.Series, name: str, source: str = "", ax: Axes | None = None) -> Axes:

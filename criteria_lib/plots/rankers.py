@@ -24,6 +24,7 @@ MEASURE_NAMES = {
     "rank_utility": "rank utility",
 }
 FEATS = {"mae": "has the smallest error", "zero_one": "is right most often", "rank_utility": "ranks best"}
+USUAL_MODELS = ["JRank", "PRank", "Pearson", "Pearson, shared means"]  # each keeps its colour from figure to figure
 DOT_INCHES = 0.32  # between the columns of a grid of kernels
 SHOWN_DIGITS = 3  # means that agree this far are called level
 
@@ -38,8 +39,10 @@ def _winner(means: pd.Series, measure: str, letters: int) -> str:
         return "No rating is\nabove neutral"
     merit = (means if HIGHER_IS_BETTER[measure] else -means).round(SHOWN_DIGITS)
     best = merit.index[merit == merit.max()]
+    if set(best) == {"Pearson", "Pearson, shared means"}:
+        return "The two Pearsons are\nlevel at the top"
     if len(best) > 1:
-        return "Several models are\nlevel at the top"
+        return f"{len(best)} of the {len(means)} models\nare level at the top"
     name = str(best[0])
     name = f"The model with {name.removeprefix('+ ')}" if name.startswith("+ ") else name
     return "\n".join([*(label(line, letters) for line in wrap(name, letters, max_lines=3)), FEATS[measure]])
@@ -179,10 +182,13 @@ def learning_curve(trials: pd.DataFrame, x: str, axes: Sequence[Axes] | None = N
     table = means_by(_labelled(trials), ["method", "size"]).reset_index().sort_values("size", kind="stable")
     axes = panels(3, 4.2) if axes is None else axes
     largest = table["size"].max()
+    methods = table["method"].unique().tolist()
+    styles = [*dict.fromkeys([*USUAL_MODELS, *methods])] if set(methods) & set(USUAL_MODELS) else methods
     last = table[table["size"] == largest].set_index("method")
     for ax, measure in zip(axes, MEASURE_NAMES, strict=True):
         lines = {}
-        for k, (method, own) in enumerate(table.groupby("method", sort=False)):
+        for method, own in table.groupby("method", sort=False):
+            k = styles.index(method)
             mean = own[measure]
             half = own[f"{measure} ±"]
             marker = MARKERS[k % len(MARKERS)]
@@ -194,7 +200,7 @@ def learning_curve(trials: pd.DataFrame, x: str, axes: Sequence[Axes] | None = N
             ax.figure.legend(
                 lines.values(), lines, loc="outside upper center", ncols=columns, frameon=False, fontsize=9
             )
-        winner = re.sub("^(Several|No|The) ", lambda word: word[0].lower(), _winner(last[measure], measure, 28))
+        winner = re.sub("^(No|The) ", lambda word: word[0].lower(), _winner(last[measure], measure, 28))
         title = f"With {largest:,g} {label(x, 16)},\n{winner}"
         finish(ax, title, source_of(trials), label(x), _axis_name(measure))
     return axes[0]

@@ -251,7 +251,11 @@ class Ratings:
     def _notes_on_care(self) -> list[str]:
         notes = []
         if same := self.same_answer().sum():
-            notes.append(f"Rows with the same answer for every criterion: {same:,}.")
+            ends = {(self.scales[name].low, self.scales[name].high) for name in self.criteria}
+            alike = (
+                "the same answer for every criterion" if len(ends) == 1 else "every criterion equally far up its scale"
+            )
+            notes.append(f"Rows with {alike}: {same:,}.")
         if repeats := self.repeats().sum():
             notes.append(
                 f"Repeats, equal in user, item and every rating: {repeats:,}. The interaction test skips them."

@@ -102,7 +102,7 @@ def _what_to_improve(report: Findings) -> Answer:
     headline = f"{top.name}. Rated one level higher, it would be worth {gain} {units.of_change} ({low} to {high})"
     headline += f", and add {top['nps_gain']:z.0f} to the net promoter score." if score is not None else "."
     if len(rivals := gains.index[gains["high"] >= top["low"]].drop(top.name)):
-        headline += f" {_few(rivals, 'or')} may be worth as much."
+        headline += f" But {_few(rivals, 'or')} may be worth as much."
     return Answer("What to improve first", f"{headline} {now}.", [*_unequal_steps(report, gains, first), *cautions])
 
 

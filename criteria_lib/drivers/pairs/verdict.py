@@ -200,7 +200,8 @@ class _Judge:
         # Every scale has ends, so some dependence in points is always there. It counts only if it is surely large.
         if not survives and effect.low < self.least_effect:
             doubt = "" if effect.high < self.least_effect else "perhaps "
-            return Verdict(NO_EVIDENCE, *figures, f"detectable, but {doubt}too small to matter")
+            bent = ", and a bent scale could explain it" if effect.size >= self.least_effect else ""
+            return Verdict(NO_EVIDENCE, *figures, f"detectable, but {doubt}too small to matter{bent}")
         surface = self._surface(pair, evidence, effect)
         described = describe(self._grid(pair, surface), effect.mostly_a_product)
         if survives:
