@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from itertools import count
 from textwrap import wrap
 from typing import Any
 
@@ -24,7 +25,7 @@ MEASURE_NAMES = {
     "rank_utility": "rank utility",
 }
 FEATS = {"mae": "has the smallest error", "zero_one": "is right most often", "rank_utility": "ranks best"}
-USUAL_MODELS = ["JRank", "PRank", "Pearson", "Pearson, shared means"]  # each keeps its colour from figure to figure
+USUAL_MODELS = ["JRank", "PRank", "Pearson", "Pearson, shared means"]
 DOT_INCHES = 0.32  # between the columns of a grid of kernels
 SHOWN_DIGITS = 3  # means that agree this far are called level
 
@@ -161,6 +162,13 @@ def _dot_grid(ax: Axes, sums: pd.Index) -> None:
     ax.set(yticks=[], ylim=(len(sums) - 0.5, -0.5))
 
 
+def _styles(methods: list[str]) -> dict[str, int]:
+    """A number for each method's colour and marker. The usual models keep theirs, and the others take those left."""
+    usual = {name: number for number, name in enumerate(USUAL_MODELS) if name in methods}
+    free = (number for number in count() if number not in usual.values())
+    return {name: usual[name] if name in usual else next(free) for name in methods}
+
+
 def learning_curve(trials: pd.DataFrame, x: str, axes: Sequence[Axes] | None = None) -> Axes:
     """The three measures against `size`, one line a model, with 95% bands.
 
@@ -182,13 +190,12 @@ def learning_curve(trials: pd.DataFrame, x: str, axes: Sequence[Axes] | None = N
     table = means_by(_labelled(trials), ["method", "size"]).reset_index().sort_values("size", kind="stable")
     axes = panels(3, 4.2) if axes is None else axes
     largest = table["size"].max()
-    methods = table["method"].unique().tolist()
-    styles = [*dict.fromkeys([*USUAL_MODELS, *methods])] if set(methods) & set(USUAL_MODELS) else methods
+    styles = _styles(table["method"].unique().tolist())
     last = table[table["size"] == largest].set_index("method")
     for ax, measure in zip(axes, MEASURE_NAMES, strict=True):
         lines = {}
         for method, own in table.groupby("method", sort=False):
-            k = styles.index(method)
+            k = styles[method]
             mean = own[measure]
             half = own[f"{measure} ±"]
             marker = MARKERS[k % len(MARKERS)]
