@@ -138,10 +138,10 @@ def one_split(split: Split, peers: dict[str, Peer]) -> pd.DataFrame:
     return pd.DataFrame({name: split.score(*predicted) for name, predicted in predictions.items()}).T
 
 
-def protocol(kinds_of_items: tuple[bool, ...] = (False, True)) -> None:
+def protocol() -> None:
     table = RatingTable.from_ratings(cl.load_dataset("ml-100k"))
     seeds = [int(np.random.default_rng([SEED, trial]).integers(2**62)) for trial in range(SPLITS)]
-    for new_items in kinds_of_items:
+    for new_items in False, True:
         sizes = replace(Sizes.for_table(table), new_items=new_items)
         visible = Split(table, sizes, 0).visible
         # A new item has no raters, and myfm does far worse on it with features made of them.

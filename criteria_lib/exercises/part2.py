@@ -3,6 +3,7 @@
 import numpy as np
 
 from ..arrays import Array
+from ..jrank.kernels import unit_diagonal
 from .checking import Exercise
 
 
@@ -15,12 +16,8 @@ def _steps(sides: Array, gaps: Array, margin: float) -> Array:
     return sides * (sides * gaps < margin)
 
 
-def _unit_diagonal(gram: Array) -> Array:
-    return gram / np.sqrt(np.outer(gram.diagonal(), gram.diagonal()))
-
-
 def quadratic_kernel(C: Array) -> Array:
-    return _unit_diagonal(C @ C)
+    return unit_diagonal(C @ C)
 
 
 def pearson_score(own_mean: float, weights: Array, deviations: Array) -> float:
