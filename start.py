@@ -1,112 +1,157 @@
-"""Set everything up inside this folder, then run it. It needs only Python 3.11 or later, with pip.
+"""Set everything up inside this folder, then run it. Start it with Python 3.11 or later: it finds or fetches 3.15.
 
-python3 start.py                 open the notebooks
-python3 start.py test            run the tests
+python3 start.py                 open the notebooks; options such as --port 8890 go to JupyterLab
+python3 start.py test            run the tests; --slow adds the long ones
 python3 start.py benchmark NAME  run benchmarks/NAME.py, with its peers installed
-python3 start.py download        or any other `criteria` command
+python3 start.py download        or any other `criteria` command: lab, report, reproduce
 python3 start.py run ruff check  or any program of the environment
 """
 
 import ast
 import os
+import shutil
+import signal
 import subprocess
 import sys
 from pathlib import Path
+from tempfile import TemporaryDirectory
+
+if sys.version_info < (3, 11):  # noqa: UP036
+    sys.exit("This Python is too old. Install Python 3.15 from python.org, and start this with it.")
 
 ROOT = Path(__file__).resolve().parent
-ENVIRONMENT = ROOT / ".venv"
-TOOLS = ROOT / ".tools"
-PROGRAMS = ENVIRONMENT / ("Scripts" if os.name == "nt" else "bin")
-UV = "uv==0.14.0"
-# The environment's own Python has no pip, and is the thing being replaced.
-IN_ENVIRONMENT = Path(sys.prefix).resolve() == ENVIRONMENT
+VERSION = (ROOT / ".python-version").read_text().strip()
+# Paths are given from ROOT, since pip and uv read a # or a [ in a full one as part of a URL or a requirement.
+LOCK = "requirements.lock"
+ENVIRONMENT = Path(".venv")
+TOOLS = Path(".tools")
+PROGRAMS = ENVIRONMENT / ("Scripts" if sys.platform == "win32" else "bin")
+# The environment's own Python may be the thing being replaced.
+IN_ENVIRONMENT = Path(sys.prefix).resolve() == ROOT / ENVIRONMENT
 PYTHON = getattr(sys, "_base_executable", sys.executable) if IN_ENVIRONMENT else sys.executable
-# uv reads none of pip's settings, so those that say where packages come from are passed on.
-FROM_PIP = {
-    "index-url": ["UV_DEFAULT_INDEX"],
-    "extra-index-url": ["UV_INDEX"],
-    "trusted-host": ["UV_INSECURE_HOST"],
-    "cert": ["SSL_CERT_FILE"],
-    "proxy": ["HTTP_PROXY", "HTTPS_PROXY"],
-}
-FAILED = """The set-up failed for the reason above.
-- If it could not reach the package index, check your connection, or the mirror that `pip config list` shows.
-- If a package has no wheel, this Python may be too new for your computer. An Intel Mac needs 3.11 to 3.13.
+
+NO_PACKAGES = """pip could not fetch the packages, for the reason above.
+- Check your connection, or the mirror that `pip config list` shows.
+- If a package has no build for this computer, see Limits in the README. An Intel Mac has none for numba.
 - If there is no pip, install it, or use conda as the README says."""
+NO_PYTHON = f"""Python {VERSION} could not be found or fetched, or {ENVIRONMENT} not made, for the reason above.
+Install Python {VERSION} from python.org and run this again, or use conda as the README says."""
+NOT_INSTALLED = f"The packages could not be installed in {ENVIRONMENT}, for the reason above."
 
 
-def mirror_settings(listed: str) -> dict[str, str]:
-    """uv's variables for the output of `pip config list`. As in pip, a later section wins."""
-    pip = dict(line.split("=", 1) for line in listed.splitlines() if "=" in line)
-    settings: dict[str, str] = {}
-    for section in "global", "install", ":env:":
-        for option, variables in FROM_PIP.items():
-            if value := pip.get(f"{section}.{option}"):
-                settings |= dict.fromkeys(variables, ast.literal_eval(value).strip().replace("\n", " "))
-    if "UV_INDEX" in settings:  # pip looks in every index, and uv would stop at the first that knows the name
-        settings["UV_INDEX_STRATEGY"] = "unsafe-first-match"
+def step(advice: str, *command: str | Path, settings: dict[str, str] | None = None) -> str:
+    """One step of the set-up. What it prints is shown only if it fails."""
+    variables = (settings or {}) | os.environ | {"PIP_USER": "0", "PIP_REQUIRE_VIRTUALENV": "0"}
+    done = subprocess.run(command, cwd=ROOT, env=variables, capture_output=True, text=True, errors="replace")
+    if done.returncode:
+        reason = done.stderr.splitlines()[-12:]
+        sys.exit("\n".join([*reason, "", advice]))
+    return done.stdout
+
+
+def pip(*arguments: str | Path, settings: dict[str, str] | None = None) -> str:
+    return step(NO_PACKAGES, PYTHON, "-m", "pip", *arguments, settings=settings)
+
+
+def install_settings() -> dict[str, str]:
+    """The [install] section of pip's settings as variables, so that `pip download` follows it too."""
+    settings = {}
+    for line in pip("config", "list").splitlines():
+        if line.startswith("install."):
+            option, value = line.removeprefix("install.").split("=", 1)
+            settings["PIP_" + option.upper().replace("-", "_")] = ast.literal_eval(value)
     return settings
 
 
-def uv(*arguments: str) -> None:
-    """Paths are given from this folder, since uv reads a # or a [ in a full one as part of a URL or a requirement."""
-    program = next(TOOLS.glob("*/uv.exe" if os.name == "nt" else "bin/uv"))
-    listed = subprocess.run([PYTHON, "-m", "pip", "config", "list"], capture_output=True, text=True).stdout
-    subprocess.run([program, "--quiet", *arguments], check=True, cwd=ROOT, env=mirror_settings(listed) | os.environ)
-
-
-def install(*arguments: str) -> None:
-    uv("pip", "install", "--compile-bytecode", "--python", ENVIRONMENT.name, *arguments)
-
-
-def fetch_uv() -> None:
+def fetch_uv() -> Path:
     # --target works where the system refuses global installs, and uv needs no venv module.
-    pip = [PYTHON, "-m", "pip", "install", "--quiet", "--upgrade", "--disable-pip-version-check"]
-    subprocess.run([*pip, "--target", str(TOOLS), UV], check=True, env=os.environ | {"PIP_USER": "0"})
+    pip("install", "--upgrade", "--only-binary", ":all:", "--target", TOOLS, "--constraint", LOCK, "uv")
+    return next((ROOT / TOOLS).glob("*/uv.exe" if sys.platform == "win32" else "bin/uv"))
+
+
+def program(name: str) -> str | None:
+    """One of the environment's programs, if it is there."""
+    return shutil.which(name, path=ROOT / PROGRAMS)
+
+
+def is_right_version(python: str | None) -> bool:
+    if python is None:
+        return False
+    said = subprocess.run([python, "--version"], capture_output=True, text=True).stdout
+    return said.startswith(f"Python {VERSION}.")
 
 
 def set_up() -> None:
-    """Install the locked versions, unless they are in place already."""
-    lock = ROOT / "requirements.lock"
-    stamp = ENVIRONMENT / "installed-from.txt"
-    place = os.fsencode(ROOT) + b"\n"
-    wanted = place + lock.read_bytes() + (ROOT / "pyproject.toml").read_bytes()
-    before = stamp.read_bytes() if stamp.exists() else place
-    if before == wanted:
+    """Install the locked versions, unless they are in place already.
+
+    pip fetches them, so that they come from wherever its settings say. uv only unpacks them, which it does faster.
+    """
+    stamp = ROOT / ENVIRONMENT / "installed-from.txt"
+    wanted = os.fsencode(ROOT) + b"\n" + (ROOT / LOCK).read_bytes() + (ROOT / "pyproject.toml").read_bytes()
+    usable = is_right_version(program("python"))
+    if usable and stamp.exists() and stamp.read_bytes() == wanted:
         return
-    print("Setting up in .venv. This takes a minute or two, once.", flush=True)
-    fetch_uv()
-    uv("venv", "--allow-existing", "--python", PYTHON, ENVIRONMENT.name)
-    anew = [] if before.startswith(place) else ["--reinstall"]  # after a move, its programs still name the old folder
-    install(*anew, "--no-deps", "--only-binary", ":all:", "--requirements", lock.name, "--editable", ".")
-    # Older Pythons read this link to the library in the system's encoding, which would garble a name such as Zoë.
-    for link in ENVIRONMENT.glob("**/site-packages/*criteria_lib*.pth"):
-        link.write_text(os.path.relpath(ROOT, link.parent))
+    print(f"Setting up Python {VERSION} and 400 MB of libraries in {ENVIRONMENT}. This takes a minute or two, once.")
+    sys.stdout.flush()
+    uv = fetch_uv()
+    if not usable:
+        python = PYTHON if is_right_version(PYTHON) else VERSION
+        step(NO_PYTHON, uv, "venv", "--quiet", "--clear", "--python", python, ENVIRONMENT)
+    with TemporaryDirectory(dir=ROOT / TOOLS) as folder:
+        wheels = TOOLS / Path(folder).name
+        locked = "--no-deps", "--only-binary", ":all:", "--requirement", LOCK
+        pip("download", *locked, "--python-version", VERSION, "--dest", wheels, settings=install_settings())
+        # After a move the programs still name the old folder, so all are installed again.
+        anew = "--reinstall", "--no-cache", "--compile-bytecode", "--python", ENVIRONMENT
+        step(NOT_INSTALLED, uv, "pip", "install", *anew, "--no-index", "--find-links", wheels, *locked, "-e", ".")
     stamp.write_bytes(wanted)
 
 
+def prepare_benchmark(name: str) -> None:
+    names = sorted(file.stem for file in (ROOT / "benchmarks").glob("*.py") if "__main__" in file.read_text("utf-8"))
+    if name not in names:
+        sys.exit(f"Name one of the benchmarks: {', '.join(names)}.")
+    peers = "--group", "benchmarks", "--constraint", LOCK
+    step(NO_PACKAGES, ROOT / PROGRAMS / "python", "-m", "pip", "install", *peers)
+
+
+def hand_over(command: list[str]) -> int:
+    """Run a program in this one's place, so that Ctrl-C is its own to answer."""
+    if sys.platform != "win32":
+        os.execv(command[0], command)
+    signal.signal(signal.SIGINT, lambda *_: None)  # Windows cannot replace a process, and tells both of Ctrl-C
+    return subprocess.call(command)
+
+
 def main(arguments: list[str]) -> int:
-    if sys.version_info < (3, 11):  # noqa: UP036
-        sys.exit("This needs Python 3.11 or later.")
-    try:
-        set_up()
-    except subprocess.CalledProcessError:
-        sys.exit(FAILED)
-    if arguments[:1] == ["test"]:
+    if arguments in (["--help"], ["-h"], ["run"]):
+        print(__doc__)
+        return 0
+    set_up()
+    task, *rest = arguments or ["lab"]
+    if task == "run":
+        command = rest
+    elif task == "test":
         os.chdir(ROOT)
-        arguments = ["run", "pytest", *arguments[1:]]
-    elif arguments[:1] == ["benchmark"] and arguments[1:]:
-        install("--group", "benchmarks", "--constraints", "requirements.lock")
+        command = ["pytest", *rest]
+    elif task == "benchmark":
+        name, *options = rest or [""]
+        prepare_benchmark(name)
         os.chdir(ROOT)
-        arguments = ["run", "python", "-m", f"benchmarks.{arguments[1]}", *arguments[2:]]
-    elif not arguments or arguments[0].startswith("--") and arguments[0] != "--help":
-        arguments = ["lab", *arguments]
-    program, *rest = arguments[1:] if arguments[0] == "run" and arguments[1:] else ["criteria", *arguments]
-    os.environ["PATH"] = f"{PROGRAMS}{os.pathsep}{os.environ.get('PATH', '')}"
-    if os.name == "posix":
-        os.execv(PROGRAMS / program, [program, *rest])
-    return subprocess.call([str(PROGRAMS / program), *rest])
+        command = ["python", "-m", f"benchmarks.{name}", *options]
+    elif task.startswith("-"):
+        command = ["criteria", "lab", *arguments]
+    else:
+        command = ["criteria", task, *rest]
+    path = program(command[0])
+    if path is None:
+        sys.exit(f"There is no program called {command[0]} in {PROGRAMS}.")
+    os.environ["PATH"] = f"{ROOT / PROGRAMS}{os.pathsep}{os.environ.get('PATH', '')}"
+    return hand_over([path, *command[1:]])
 
 
 if __name__ == "__main__":
-    sys.exit(main(sys.argv[1:]))
+    try:
+        sys.exit(main(sys.argv[1:]))
+    except KeyboardInterrupt:
+        sys.exit(130)

@@ -51,7 +51,7 @@ def errors(ratings: cl.Ratings, skipping: str, rng: np.random.Generator) -> dict
     }
     whole = ratings.frame[list(ratings.scales)].sample(ROWS, random_state=rng, ignore_index=True)
     gapped = with_gaps(whole, ratings.criteria, skipping, rng)
-    figures = {}
+    figures: dict[str, float] = {}
     for name, method in methods.items():
         truth = ours(whole) if name == "ours" else linear_shares(whole.cov())
         start = perf_counter()

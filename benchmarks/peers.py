@@ -7,6 +7,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
+import myfm
 import numpy as np
 import pandas as pd
 import surprise
@@ -52,7 +53,6 @@ def from_myfm(
     group_shapes = [group.shape[1] for side in sides for group in side]
     users, items = (sparse.csr_matrix(sparse.hstack(side)) for side in sides)
     with warnings.catch_warnings(action="ignore"), contextlib.redirect_stderr(io.StringIO()):
-        import myfm
 
         def blocks(rows: Array) -> list[Any]:
             return [myfm.RelationBlock(table.user[rows], users), myfm.RelationBlock(table.item[rows], items)]

@@ -79,7 +79,7 @@ def rated(rng: Rng, x: Array, score: Array, noise: Any = None, **ids: Array) -> 
     return Survey(x, five_levels(score + noise * rng.normal(size=len(x))), expected, ids)
 
 
-def criteria(rng: Rng, rows: int, count: int = 4, shift: Any = 0, bell: bool = True, tie: Any = (0.2, 0.6)) -> Array:
+def criteria(rng: Rng, rows: int, count: Any = 4, shift: Any = 0, bell: bool = True, tie: Any = (0.2, 0.6)) -> Array:
     """Criteria whose correlation is drawn from `tie`, with their five levels used in a bell shape or evenly."""
     correlation = rng.uniform(*tie)
     mood = np.sqrt(correlation) * rng.normal(size=(rows, 1))

@@ -6,6 +6,7 @@ import os
 import re
 import shlex
 import shutil
+import signal
 import subprocess
 import sys
 import warnings
@@ -15,6 +16,7 @@ from typing import Any
 
 import pooch
 from joblib import parallel_config
+lazy from distributed import Client
 
 from .data.download import CHECKOUT, ORIGINS, download
 from .reading.files import read_table
@@ -25,6 +27,7 @@ from .reading.values import typed_scale
 from .report.files import default_path
 from .report.report import make_report
 from .report.sentences import answer
+lazy from .report.reproduce import reproduce
 
 UPLOAD_BYTES = 200_000_000  # Jupyter's own limit on a message, and so on an upload, is 10 MB
 
@@ -51,13 +54,14 @@ def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog="criteria", description="Notebooks and analyses on ratings.")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
 
-    def command(name: str, run: Any, purpose: str) -> Any:
-        sub = commands.add_parser(name, help=purpose, description=purpose, allow_abbrev=False)
+    def command(name: str, run: Any, purpose: str, usage: str | None = None) -> Any:
+        sub = commands.add_parser(name, help=purpose, description=purpose, usage=usage, allow_abbrev=False)
         sub.set_defaults(run=run)
         return sub.add_argument
 
-    add = command("lab", _lab, "open the notebooks; further --options=like-this go to JupyterLab")
-    add("folder", nargs="?", type=Path, help="where to copy them; files already there are left alone")
+    # argparse cannot know which of JupyterLab's options take a value, so `_lab` gets all the words in their order.
+    purpose = "open the notebooks, copied to any FOLDER; files already there are left alone"
+    command("lab", _lab, purpose, usage="%(prog)s [FOLDER] [JupyterLab's options, such as --port 8890]")
 
     add = command("download", lambda arguments: download(*arguments.names), "fetch the real data sets")
     add("names", nargs="*", metavar="NAME", help=f"any of {', '.join(ORIGINS)} (default: all)")
@@ -96,7 +100,9 @@ def _lab(arguments: argparse.Namespace) -> int:
     _require("jupyterlab", "lab")
     packaged = Path(__file__).parent / "notebooks"
     course = packaged if packaged.is_dir() else CHECKOUT / "notebooks"
-    folder = arguments.folder or (Path("criteria-notebooks") if course == packaged else course)
+    folder = Path("criteria-notebooks") if course == packaged else course
+    if arguments.extra and not arguments.extra[0].startswith("-"):
+        folder = Path(arguments.extra.pop(0))
     folder.mkdir(parents=True, exist_ok=True)
     notebooks = sorted(course.glob("*.ipynb"))
     for notebook in notebooks:
@@ -112,9 +118,14 @@ def _lab(arguments: argparse.Namespace) -> int:
     ]
     if hasattr(os, "geteuid") and os.geteuid() == 0:
         options.append("--allow-root")
-    command = [sys.executable, "-m", "jupyterlab", *options, *arguments.extra]
-    if os.name == "posix":  # JupyterLab takes this process over, and so gets Ctrl-C itself
-        os.execv(sys.executable, command)
+    return hand_over([sys.executable, "-m", "jupyterlab", *options, *arguments.extra])
+
+
+def hand_over(command: list[str]) -> int:
+    """Run a program in this one's place, so that Ctrl-C is its own to answer."""
+    if sys.platform != "win32":
+        os.execv(command[0], command)
+    signal.signal(signal.SIGINT, lambda *_: None)  # Windows cannot replace a process, and tells both of Ctrl-C
     return subprocess.call(command)
 
 
@@ -130,13 +141,10 @@ def pages_away_from_brackets(installed: Path) -> dict[str, str]:
 
 
 def _reproduce(arguments: argparse.Namespace) -> None:
-    from .report.reproduce import reproduce
-
     settings = arguments.output, arguments.trials, arguments.seed
     if arguments.scheduler is None:
         return reproduce(*settings, arguments.jobs, arguments.simulated)
     _require("distributed", "cluster")
-    from distributed import Client
 
     with Client(arguments.scheduler) as client, parallel_config(backend="dask"):
         client.wait_for_workers(1, timeout=60)

@@ -1,46 +1,155 @@
+"""`start.py`, on a tiny project whose packages are in folders here, so that no index is asked."""
+
 import os
+import signal
 import subprocess
+import sys
+import zipfile
+from pathlib import Path
 
 import pytest
 from jupyter_core.paths import jupyter_path
 from jupyterlab_server.config import get_federated_extensions
+from uv import find_uv_bin
 
 import start
-from criteria_lib.cli import pages_away_from_brackets
+from criteria_lib import cli
+
+BUILDER = """
+import os, zipfile
+
+def build_editable(folder, *_, **__):
+    with zipfile.ZipFile(f"{folder}/tiny-1-py3-none-any.whl", "w") as wheel:
+        wheel.writestr("_tiny.pth", os.getcwd())
+        wheel.writestr("tiny-1.dist-info/entry_points.txt", "[console_scripts]\\ntiny = tiny:main\\n")
+        wheel.writestr("tiny-1.dist-info/METADATA", "Metadata-Version: 2.1\\nName: tiny\\nVersion: 1\\n")
+        wheel.writestr("tiny-1.dist-info/WHEEL", "Wheel-Version: 1.0\\nRoot-Is-Purelib: true\\nTag: py3-none-any\\n")
+        wheel.writestr("tiny-1.dist-info/RECORD", "")
+    return "tiny-1-py3-none-any.whl"
+"""
 
 
-def test_pips_mirror_is_passed_on_and_the_later_section_wins():
-    listed = r""":env:.index-url='http://127.0.0.1/from-variable'
-global.extra-index-url='\nhttp://127.0.0.1/a\nhttp://127.0.0.1/b?x=1'
-global.index-url='http://127.0.0.1/from-file'
-global.cert='C:\\Users\\A B\\school.pem'
-list.format='columns'"""
-    assert start.mirror_settings(listed) == {
-        "UV_DEFAULT_INDEX": "http://127.0.0.1/from-variable",
-        "UV_INDEX": "http://127.0.0.1/a http://127.0.0.1/b?x=1",
-        "UV_INDEX_STRATEGY": "unsafe-first-match",
-        "SSL_CERT_FILE": r"C:\Users\A B\school.pem",
+def index(folder, tag="py3-none-any"):
+    """An index with one wheel of the package `needed`. Its folder `needed` serves as find-links too."""
+    (links := folder / "needed").mkdir(parents=True)
+    name = f"needed-1-{tag}.whl"
+    (links / "index.html").write_text(f'<!DOCTYPE html><a href="{name}">{name}</a>')
+    with zipfile.ZipFile(links / name, "w") as wheel:
+        wheel.writestr("needed.py", f"ORIGIN = {folder.name!r}")
+        wheel.writestr("needed-1.dist-info/METADATA", "Metadata-Version: 2.1\nName: needed\nVersion: 1\n")
+        wheel.writestr("needed-1.dist-info/WHEEL", f"Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: {tag}\n")
+        wheel.writestr("needed-1.dist-info/RECORD", "")
+    return folder
+
+
+@pytest.fixture
+def project(tmp_path, monkeypatch):
+    """Sets a project up in a folder under pip's `settings`, and gives the name of the index that served it."""
+    for name in [name for name in os.environ if name.startswith("PIP_")]:
+        monkeypatch.delenv(name)
+    # pip's own files may name outside hosts, and only the null device turns them all off.
+    monkeypatch.setenv("PIP_CONFIG_FILE", os.devnull)
+    monkeypatch.setenv("PIP_DISABLE_PIP_VERSION_CHECK", "1")
+    monkeypatch.setenv("UV_OFFLINE", "1")
+    monkeypatch.setattr(start, "PYTHON", sys.executable)
+    monkeypatch.setattr(start, "fetch_uv", find_uv_bin)
+
+    def set_up(root, **settings):
+        (root / start.TOOLS).mkdir(parents=True, exist_ok=True)
+        (root / "pyproject.toml").write_text('[build-system]\nrequires = []\nbuild-backend = "b"\nbackend-path = ["."]')
+        (root / "b.py").write_text(BUILDER)
+        (root / "tiny.py").write_text("import needed\ndef main(): print(needed.ORIGIN)")
+        (root / start.LOCK).write_text("needed==1")
+        for option, value in settings.items():
+            monkeypatch.setenv(f"PIP_{option.upper()}", str(value))
+        monkeypatch.setattr(start, "ROOT", root)
+        start.set_up()
+        return subprocess.check_output([start.program("tiny")], env=os.environ | {"LC_ALL": "C"}, text=True).strip()
+
+    return set_up
+
+
+def test_an_extra_index_for_an_older_python_hides_nothing(project, tmp_path):
+    main, old = index(tmp_path / "main"), index(tmp_path / "old", "cp311-cp311-any")
+    extras = f"{old.as_uri()} {(tmp_path / 'gone').as_uri()}"
+    assert project(tmp_path / "p", index_url=main.as_uri(), extra_index_url=extras) == "main"
+
+
+def test_with_no_index_only_the_links_serve(project, tmp_path):
+    main, links = index(tmp_path / "main"), index(tmp_path / "links")
+    with pytest.raises(SystemExit, match=r"(?s)needed==1.*pip could not fetch"):
+        project(tmp_path / "p", index_url=main.as_uri(), no_index=1)
+    assert project(tmp_path / "p", find_links=(links / "needed").as_uri()) == "links"
+
+
+def test_pips_install_section_is_followed(monkeypatch):
+    listed = r"""global.index-url='http://127.0.0.1/from-file'
+install.find-links='\nhttp://127.0.0.1/a\nhttp://127.0.0.1/b?x=1'
+install.cert='C:\\Users\\A B\\school.pem'"""
+    monkeypatch.setattr(start, "pip", lambda *_: listed)
+    assert start.install_settings() == {
+        "PIP_FIND_LINKS": "\nhttp://127.0.0.1/a\nhttp://127.0.0.1/b?x=1",
+        "PIP_CERT": r"C:\Users\A B\school.pem",
     }
 
 
-@pytest.mark.skipif(not start.TOOLS.is_dir(), reason="start.py has not fetched uv")
 @pytest.mark.parametrize("name", ["C# course", "a [2027]", "Zoë"])
-def test_a_project_runs_from_an_awkward_folder_and_after_a_move(tmp_path, monkeypatch, name):
-    """The project has no dependencies and its own build script, so no index is asked."""
-    (root := tmp_path / name).mkdir()
-    (root / "pyproject.toml").write_text('[build-system]\nrequires = []\nbuild-backend = "b"\nbackend-path = ["."]')
-    (root / "b.py").write_text(BUILDER)
-    (root / "requirements.lock").write_text("")
-    monkeypatch.setenv("UV_OFFLINE", "1")
-    monkeypatch.setattr(start, "fetch_uv", lambda: None)
-    (root / "tiny.py").write_text("def main(): print('ran')")
-    for folder in root, tmp_path / f"{name}, moved":
-        root.rename(folder)
-        monkeypatch.setattr(start, "ROOT", folder)
-        monkeypatch.setattr(start, "ENVIRONMENT", folder / ".venv")
-        start.set_up()
-        program = folder / ".venv" / start.PROGRAMS.name / "tiny"
-        assert subprocess.check_output([program], env=os.environ | {"LC_ALL": "C"}, text=True) == "ran\n"
+def test_a_project_runs_from_an_awkward_folder_and_after_a_move(project, tmp_path, name):
+    assert project(tmp_path / name, index_url=index(tmp_path / "main").as_uri()) == "main"
+    (tmp_path / name / ".venv" / "added by hand").touch()
+    moved = (tmp_path / name).rename(tmp_path / f"{name}, moved")
+    assert project(moved) == "main" and (moved / ".venv" / "added by hand").exists()
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="the older Python is a shell script")
+def test_the_environment_of_an_older_python_is_rebuilt(project, tmp_path):
+    root = tmp_path / "p"
+    project(root, index_url=index(tmp_path / "main").as_uri())
+    python = Path(start.program("python"))
+    python.unlink()
+    python.write_text("#!/bin/sh\necho Python 3.11.9")
+    python.chmod(0o755)
+    assert project(root) == "main" and start.is_right_version(str(python))
+
+
+def test_without_the_right_python_it_says_what_to_install(project, tmp_path, monkeypatch):
+    monkeypatch.setattr(start, "VERSION", "3.99")
+    with pytest.raises(SystemExit, match="Install Python .* from python.org"):
+        project(tmp_path / "p")
+
+
+@pytest.mark.parametrize(
+    ("words", "said"), [("run NOSUCH", "no program called NOSUCH"), ("benchmark NOSUCH", "recommender, report")]
+)
+def test_a_wrong_name_gets_a_message(monkeypatch, words, said):
+    monkeypatch.setattr(start, "set_up", lambda: None)
+    with pytest.raises(SystemExit, match=said):
+        start.main(words.split())
+
+
+@pytest.mark.parametrize("folder", [[], ["mine"]])
+def test_an_options_value_is_not_taken_for_the_folder(tmp_path, monkeypatch, folder):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(os, "environ", os.environ.copy())
+    started = []
+    monkeypatch.setattr(cli, "hand_over", started.extend)
+    cli.main(["lab", *folder, "--port", "18944"])
+    assert started[-2:] == ["--port", "18944"] and [path.name for path in tmp_path.iterdir()] == folder
+
+
+@pytest.mark.parametrize("launcher", [start, cli])
+def test_on_windows_ctrl_c_is_left_to_the_program(launcher, monkeypatch):
+    def interrupted(_):
+        signal.raise_signal(signal.SIGINT)
+        return 7
+
+    monkeypatch.setattr(subprocess, "call", interrupted)
+    monkeypatch.setattr(sys, "platform", "win32")
+    before = signal.signal(signal.SIGINT, lambda *_: pytest.fail("the launcher would have killed the program"))
+    try:
+        assert launcher.hand_over(["program"]) == 7
+    finally:
+        signal.signal(signal.SIGINT, before)
 
 
 def test_jupyterlab_finds_its_widgets_under_a_name_with_brackets(tmp_path, monkeypatch):
@@ -49,21 +158,7 @@ def test_jupyterlab_finds_its_widgets_under_a_name_with_brackets(tmp_path, monke
     (widgets := installed / "labextensions" / "widgets").mkdir(parents=True)
     (widgets / "package.json").write_text('{"name": "widgets", "version": "1"}')
     monkeypatch.setattr("pooch.os_cache", lambda _: tmp_path / "cache")
-    for name, value in pages_away_from_brackets(installed).items():
+    for name, value in cli.pages_away_from_brackets(installed).items():
         monkeypatch.setenv(name, value)
     assert "widgets" in get_federated_extensions(jupyter_path("labextensions"))
-    assert pages_away_from_brackets(tmp_path) == {}
-
-
-BUILDER = """
-import os, zipfile
-
-def build_editable(folder, *_, **__):
-    with zipfile.ZipFile(f"{folder}/tiny-1-py3-none-any.whl", "w") as wheel:
-        wheel.writestr("_criteria_lib.pth", os.getcwd())
-        wheel.writestr("tiny-1.dist-info/entry_points.txt", "[console_scripts]\\ntiny = tiny:main\\n")
-        wheel.writestr("tiny-1.dist-info/METADATA", "Metadata-Version: 2.1\\nName: tiny\\nVersion: 1\\n")
-        wheel.writestr("tiny-1.dist-info/WHEEL", "Wheel-Version: 1.0\\nRoot-Is-Purelib: true\\nTag: py3-none-any\\n")
-        wheel.writestr("tiny-1.dist-info/RECORD", "")
-    return "tiny-1-py3-none-any.whl"
-"""
+    assert cli.pages_away_from_brackets(tmp_path) == {}

@@ -9,8 +9,10 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        system: [ubuntu-latest, windows-latest, macos-latest, macos-15-intel]
-        python: ["3.11", "3.13"]
+        system: [ubuntu-latest, windows-latest, macos-latest]
+        python: ["3.15"]
+        include:
+          - { system: ubuntu-latest, python: "3.11" } # start.py then fetches 3.15
     steps:
       - uses: actions/checkout@v4
       - uses: actions/setup-python@v5

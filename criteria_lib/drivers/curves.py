@@ -44,7 +44,7 @@ def hats(values: Array | float, knots: Array) -> Array:
 class Likings:
     """Of some `rows` of a filled `table`, under several sets of parameters at once. Arrays run (rows, sets)."""
 
-    def __init__(self, model: "CurveModel", parameters: Array, table: Array, rows: Array | slice) -> None:
+    def __init__(self, model: CurveModel, parameters: Array, table: Array, rows: Array | slice) -> None:
         self.model = model
         self.table = table[rows]
         self.overall = model.responses.y[rows, None]
@@ -174,7 +174,7 @@ class CurveModel:
         count = self.ends[0]
         weights = self.responses.weights[rows]
         level = self.level[rows]
-        x = np.hstack([*map(hats, table[rows].T, self.knots), self.groups[self.responses.group[rows]]])
+        x = np.hstack([*map(hats, table[rows].T, self.knots, strict=False), self.groups[self.responses.group[rows]]])
         liking = x @ parameters[count:]
         cuts = np.r_[-np.inf, parameters[:count], np.inf]
         too_high = liking - cuts[level + 1]

@@ -29,16 +29,16 @@ class Estimate:
     blocks: Array | int  # how many blocks have a say
 
     @classmethod
-    def of(cls, draws: list[Array], without_each_block: Array) -> "Estimate":
+    def of(cls, draws: list[Array], without_each_block: Array) -> Estimate:
         """The blocks were left out of the first draw."""
         shifts = without_each_block - draws[0]
         return cls(np.array(draws), shifts, np.zeros_like(shifts[:1]), len(shifts))
 
-    def __call__(self, linear: Callable[[Array], Array]) -> "Estimate":
+    def __call__(self, linear: Callable[[Array], Array]) -> Estimate:
         """The estimate of a linear function of the figures. It must leave the first axis alone."""
         return replace(self, draws=linear(self.draws), shifts=linear(self.shifts), unseen=linear(self.unseen))
 
-    def __getitem__(self, place: Any) -> "Estimate":
+    def __getitem__(self, place: Any) -> Estimate:
         return self(lambda figures: figures[np.index_exp[:] + np.index_exp[place]])
 
     @property

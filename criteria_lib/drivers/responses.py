@@ -80,7 +80,7 @@ class Responses:
             table[:, self.set_aside] = np.array([scale.unscale(np.array(0.5)) for scale in self.scales])[self.set_aside]
             yield table
 
-    def only(self, rows: Array) -> "Responses":
+    def only(self, rows: Array) -> Responses:
         """The rows that a mask marks, with the fillings that they have here."""
         part = copy(self)
         part.fillings = self.fillings[:, rows[np.nonzero(self.gaps)[0]]]

@@ -30,7 +30,7 @@ def rule_misses(a: Array, b: Array, overall: Array) -> pd.Series:
     centred = overall - overall.mean()
     for name, rule in RULES.items():
         x = rule(a, b) - rule(a, b).mean()
-        slope = max(x @ centred / (x @ x), 0) if x.any() else 0
+        slope = max(float(x @ centred / (x @ x)), 0) if x.any() else 0
         misses[name] = np.sqrt(np.mean((centred - slope * x) ** 2))
     return pd.Series(misses).sort_values(kind="stable")
 

@@ -48,7 +48,7 @@ class Exercise:
 def _same(a: Any, b: Any) -> bool:
     try:
         numbers = np.asarray(a, dtype=float)
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         return False
     return numbers.shape == np.shape(b) and np.allclose(numbers, b, atol=1e-4, equal_nan=True)
 
@@ -58,7 +58,7 @@ def _shown(value: Any, digits: int = 3) -> str:
         return f"({value.__doc__})" if value.__doc__ else value.__name__
     try:
         return "None" if value is None else str((np.round(value, digits) + 0).tolist())
-    except (TypeError, ValueError, AttributeError):
+    except TypeError, ValueError, AttributeError:
         return repr(value)
 
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from time import perf_counter
-from typing import TypeVar
 
 import numpy as np
 from joblib import Parallel, delayed, effective_n_jobs
@@ -12,8 +11,7 @@ from ..arrays import one_thread
 from ..checks import require_count
 from ..progress import progress_stream, progress_wanted
 
-Result = TypeVar("Result")
-Trial = Callable[[np.random.Generator], Result]
+type Trial[Result] = Callable[[np.random.Generator], Result]
 
 WORTH_WORKERS_SECONDS = 4.0  # other processes take about 2 s to start, and on two cores then save half
 WORTH_WAITING_WORKERS_SECONDS = 0.5  # once they have started, only the handing over costs
@@ -23,7 +21,7 @@ BATCHES_A_WORKER = 8  # enough to even out the load and to move the progress bar
 _workers_wait_until = 0.0
 
 
-def run_trials(
+def run_trials[Result](
     trial: Trial[Result], trials: int, seed: int, n_jobs: int, progress: bool = True, rough_seconds: float = 0
 ) -> list[Result]:
     """The results of `trial` in order. Trial t draws from a stream set by (`seed`, t) alone, wherever it runs.
@@ -67,7 +65,7 @@ def run_trials(
     return results
 
 
-def _batch(trial: Trial[Result], seed: int, numbers: range) -> list[Result]:
+def _batch[Result](trial: Trial[Result], seed: int, numbers: range) -> list[Result]:
     with one_thread():
         return [trial(np.random.default_rng([seed, number])) for number in numbers]
 

@@ -8,7 +8,7 @@ import ipywidgets as widgets
 from ..ratings.ratings import Ratings
 
 MOST_USERS = 2000  # a longer list stalls the browser
-_NONE = object()  # a dropdown reads None as "nothing chosen", so this holds its place
+_NONE = sentinel("_NONE")  # a dropdown reads None as "nothing chosen", so this holds its place
 
 
 def choice(options: Any, value: Any = ...) -> widgets.Dropdown:

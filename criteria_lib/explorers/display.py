@@ -2,7 +2,7 @@
 
 from base64 import b64encode
 from html import escape
-from typing import Any, TypeAlias
+from typing import Any
 
 import ipywidgets as widgets
 import pandas as pd
@@ -13,7 +13,7 @@ from ..plots.export import alt_text, html_table, render, source_line
 from ..ratings.ratings import Ratings
 from .picture import PIXELS_AN_INCH
 
-Shown: TypeAlias = Axes | pd.DataFrame | pd.Series | str
+type Shown = Axes | pd.DataFrame | pd.Series | str
 
 BLUE = "#0173b2"
 GREEN = "#029e73"

@@ -42,7 +42,7 @@ class ScaleEditor:
         self.box = widgets.VBox(layout={"border_left": "3px solid #8888", "padding": "0 0 0 8px", "margin": "6px 0"})
         self._lay_out()
 
-    def keep_edits_of(self, editors: list["ScaleEditor"]) -> None:
+    def keep_edits_of(self, editors: list[ScaleEditor]) -> None:
         """Ticking one more column should not undo what was done to a scale."""
         for earlier in editors:
             if self.counts.keys() & earlier.counts.keys() and set(self.levels) == set(earlier.levels):

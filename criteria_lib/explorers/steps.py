@@ -29,7 +29,7 @@ class State:
     thresholds: Array
     scores: Array  # of the table's rows
 
-    def differs_from(self, other: "State") -> bool:
+    def differs_from(self, other: State) -> bool:
         return not (np.array_equal(self.alpha, other.alpha) and np.array_equal(self.thresholds, other.thresholds))
 
 

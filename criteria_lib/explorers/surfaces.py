@@ -24,7 +24,7 @@ from .interactions import fitted
 
 Pair = tuple[str, str]
 
-NOBODY: Any = object()
+NOBODY = sentinel("NOBODY")
 MOST_TRIALS = 40  # more would hardly change the picture
 ROWS_A_REDRAW = 100_000  # trials × rows: a large table needs fewer trials, and has no time for them
 MOST_TILES = 120  # smaller tiles show no shape

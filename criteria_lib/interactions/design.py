@@ -62,7 +62,7 @@ class Design:
     combination: Array  # (rows,)
 
     @classmethod
-    def of(cls, table: Mapping[str, Array], scales: Mapping[str, Scale], most: int = MAX_BANDS) -> "Design":
+    def of(cls, table: Mapping[str, Array], scales: Mapping[str, Scale], most: int = MAX_BANDS) -> Design:
         """From a column of ratings for each criterion. A scale of over `most` levels is grouped in pair cells."""
         criteria = [name for name in scales if name != "overall"]
         if not criteria:

@@ -48,7 +48,7 @@ def _reduce_folds(kernel: Array, counts: Array, sums: Array) -> tuple[Array, Arr
     most in a fold, 1 + combinations).
     """
     folds, size = counts.shape
-    most = (counts > 0).sum(axis=1).max()
+    most = int((counts > 0).sum(axis=1).max())
     diagonal = np.zeros((folds, size + 1))
     off_diagonal = np.zeros((folds, size))
     readings = np.zeros((folds, most, size + 1))

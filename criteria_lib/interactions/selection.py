@@ -3,7 +3,6 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
-from typing import TYPE_CHECKING
 
 import numpy as np
 from scipy.linalg import lapack
@@ -12,11 +11,12 @@ from ..arrays import Array
 from ..checks import require_count
 from .design import LINEAR, Design, Model
 
-# The compiled modules are imported where they are used, because loading numba takes a second.
-if TYPE_CHECKING:
-    from .all_pairs_errors import AllPairs
-    from .few_combinations_errors import FewCombinations
-    from .fold_sums import Tally
+# Loading numba takes a second.
+lazy from .all_pairs_errors import AllPairs
+lazy from .few_combinations_errors import FewCombinations
+lazy from .fold_sums import Tally, cross_products, linear_products, tally
+lazy from .many_pairs_errors import ManyPairs
+lazy from .one_pair_errors import one_pair_errors
 
 SMALLEST_PENALTY = 1e-6  # stands for 0, where the system is singular
 PENALTIES = np.r_[SMALLEST_PENALTY, np.logspace(-2, 4, 37)]  # six steps a decade; this path reproduces the paper
@@ -77,8 +77,6 @@ class Selector:
 
         w = (λI + XᵀX)⁻¹ (λw₀ + Xᵀy) = w₀ + (λI + XᵀX)⁻¹ Xᵀr
         """
-        from .fold_sums import cross_products
-
         columns = self._columns(model)
         [products] = cross_products(self.design.values, self.cells, columns, *self._tally(rows, folds=1))
         moment = products[0, 1:]
@@ -126,16 +124,10 @@ class Selector:
         each = np.arange(len(models))
         return Tuning(models, tried[each, best], errors[each, :, best], paths)
 
-    def _tally(self, rows: Array, folds: int) -> "Tally":
-        from .fold_sums import Tally, tally
-
+    def _tally(self, rows: Array, folds: int) -> Tally:
         return Tally(*tally(self.design.combination, self.target, self.prior_prediction, rows, folds))
 
-    def _scorers(self, models: Sequence[Model], tally: "Tally") -> list[Scorer]:
-        from .fold_sums import linear_products
-        from .many_pairs_errors import ManyPairs
-        from .one_pair_errors import one_pair_errors
-
+    def _scorers(self, models: Sequence[Model], tally: Tally) -> list[Scorer]:
         design = self.design
         cells = self.cells.take(models[0].pairs, axis=1) if len(models) == 1 else self.cells
         by_fold = linear_products(design.values, cells, design.starts[-1], *tally)
@@ -153,10 +145,7 @@ class Selector:
         return scorers
 
     @cached_property
-    def _all_pairs(self) -> "AllPairs | FewCombinations":
-        from .all_pairs_errors import AllPairs
-        from .few_combinations_errors import FewCombinations
-
+    def _all_pairs(self) -> AllPairs | FewCombinations:
         _require_room(self.design.starts[-1])
         if len(self.cells) <= FEW_COMBINATIONS:
             return FewCombinations(self.design.values, self.cells)

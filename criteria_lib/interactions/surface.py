@@ -54,7 +54,7 @@ class Surface:
     noise: float | None = None
     everywhere: Array | None = None
     balance: Array | None = None
-    ratings: "Surface | None" = None
+    ratings: Surface | None = None
     weights: Array | None = None
 
     @classmethod
@@ -68,7 +68,7 @@ class Surface:
         user: Hashable | None,
         covariance: Array | None = None,
         kind: str = "raw",
-    ) -> "Surface":
+    ) -> Surface:
         """From rescaled `values` (cells,) in the design's order, and the `combinations` of the rows behind them.
 
         A model that gives a `covariance` speaks for all cells, and is balanced by the rows of the whole design.
@@ -124,7 +124,7 @@ class Surface:
         counts = self.counts.to_numpy() if self.weights is None else self.weights
         return float(np.sqrt(np.nansum(counts * self.values.to_numpy() ** 2) / counts.sum()))
 
-    def pure(self) -> "Surface":
+    def pure(self) -> Surface:
         """Move each criterion's own effect out, by least squares weighted with the counts.
 
         pure = (I − E(EᵀNE)⁺EᵀN) values, where E marks each cell's row and column, and N has the counts.
@@ -146,7 +146,7 @@ class Surface:
         everywhere = None if self.everywhere is None else values
         return replace(self, values=self._on_grid(values), covariance=covariance, everywhere=everywhere, kind="pure")
 
-    def expected(self) -> "Surface":
+    def expected(self) -> Surface:
         """The model's overall rating in each cell, with the other criteria as they are over this user's rows.
 
         Returns:
@@ -158,7 +158,7 @@ class Surface:
             raise ValueError("This surface did not come from a fitted model, so it has no expected ratings.")
         return replace(self.ratings, source=self.source)
 
-    def named(self, labels: Mapping[str, str]) -> "Surface":
+    def named(self, labels: Mapping[str, str]) -> Surface:
         """For showing.
 
         Args:

@@ -13,6 +13,7 @@ from ..ratings.ids import NEW
 from .rating_model import RatingModel
 from .rating_table import RatingTable, rows_by_user
 from .training import Training
+lazy from .neighbours import correlations, votes
 
 MEANS = ("all", "shared")
 
@@ -96,8 +97,6 @@ class Pearson(RatingModel):
         return super()._learn(training)
 
     def _predict(self, user: Array, item: Array) -> tuple[Array, Array]:
-        from .neighbours import correlations, votes
-
         table = self.table_
         trained = table.keeping(table.trained)
         inputs = table.inputs()

@@ -7,6 +7,7 @@ from ..arrays import Array
 from ..checks import require_count
 from ..ratings.ids import NEW
 from .levels import cut
+lazy from .learning_loop import take_steps
 
 
 def epoch_order(examples: int, epochs: int, rng: np.random.Generator | None) -> Array:
@@ -40,10 +41,8 @@ class Perceptron:
         self.changes = [np.zeros(0)]
         self.lags = [np.zeros(0)]
 
-    def learn(self, examples: Array, order: Array, margin: float | None = 1.0) -> "Perceptron":
+    def learn(self, examples: Array, order: Array, margin: float | None = 1.0) -> Perceptron:
         """Take a step for each of `examples[order]`: a user, an item and a level. `margin=None` is Algorithm 1."""
-        from .learning_loop import take_steps
-
         if margin is not None and not 0 < margin < np.inf:
             raise ValueError(f"margin must be above 0, or None to learn from mistakes only, not {margin!r}.")
         examples = np.ascontiguousarray(examples, dtype=np.int64)
@@ -66,7 +65,7 @@ class Perceptron:
         self.steps += len(order)
         return self
 
-    def resume(self, earlier: "Perceptron", users: Array, items: Array) -> None:
+    def resume(self, earlier: Perceptron, users: Array, items: Array) -> None:
         """Go on from a learner whose users and items are at these positions here."""
         user, item = np.vstack(earlier.pairs).T
         self.pairs = [np.column_stack([users[user], items[item]])]

@@ -44,7 +44,7 @@ class RatingTable:
         user_attributes: pd.DataFrame | None = None,
         item_attributes: pd.DataFrame | None = None,
         kernel_ratings: pd.DataFrame | None = None,
-    ) -> "RatingTable":
+    ) -> RatingTable:
         parts = [rows[COLUMNS]]
         if kernel_ratings is not None:
             if not set(COLUMNS) <= set(kernel_ratings):
@@ -64,7 +64,7 @@ class RatingTable:
         return table.keeping(~superseded)
 
     @classmethod
-    def from_ratings(cls, ratings: Ratings) -> "RatingTable":
+    def from_ratings(cls, ratings: Ratings) -> RatingTable:
         """The overall ratings, with the attributes of only those users and items that have any."""
         ratings.require("user", "item")
         scale = ratings.scales["overall"]
@@ -77,7 +77,7 @@ class RatingTable:
         items = of_rated(ratings.item_attributes, "item")
         return cls.of(frame, scale.levels, users, items)
 
-    def keeping(self, rows: Array) -> "RatingTable":
+    def keeping(self, rows: Array) -> RatingTable:
         """The same users and items, with only these ratings."""
         rows = np.flatnonzero(rows) if rows.dtype == bool else rows  # places are faster to take by than marks
         return replace(
@@ -96,7 +96,7 @@ class RatingTable:
         """(ratings,): each as a number."""
         return self.values[self.level]
 
-    def inputs(self) -> "RatingTable":
+    def inputs(self) -> RatingTable:
         """The ratings that items and neighbours are compared by: the input users', or if there are none, all."""
         return self if self.trained.all() else self.keeping(~self.trained)
 

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from scipy import sparse
@@ -13,7 +13,7 @@ from ..arrays import Array
 NO_SPREAD = 1e-9  # a smaller standard deviation is rounding
 DENSE_SHARE = 0.15  # of a table's cells; with more of them filled, a dense product is faster than a sparse one
 
-Features: TypeAlias = sparse.csr_array | None  # (members, features)
+type Features = sparse.csr_array | None  # (members, features)
 Rows = Array | slice
 EVERY = slice(None)
 
@@ -30,7 +30,7 @@ class Seen:
     rows: Rows
 
     @classmethod
-    def of(cls, table: Any, features: Any = None, rows: Rows = EVERY) -> "Seen":
+    def of(cls, table: Any, features: Any = None, rows: Rows = EVERY) -> Seen:
         """From a `table` with NaN where there is no rating. It and the `features` may be any kind of array."""
         table = np.asarray(table, dtype=float)
         places = np.nonzero(~np.isnan(table))

@@ -26,7 +26,7 @@ class Members:
     asked: Array  # those whom predictions are wanted for
 
     @classmethod
-    def all(cls, count: int) -> "Members":
+    def all(cls, count: int) -> Members:
         everyone = np.arange(count)
         return cls(everyone, everyone, everyone)
 
@@ -95,10 +95,10 @@ class Training:
     items: Members
     training_items: Array
     reuse: bool = False  # whether several models will be fitted, and should share their kernels
-    same_items_as: "Training | None" = None  # one with the same `items` and input users, whose item kernels serve
+    same_items_as: Training | None = None  # one with the same `items` and input users, whose item kernels serve
 
     @classmethod
-    def whole(cls, table: RatingTable, training_items: Array | None = None) -> "Training":
+    def whole(cls, table: RatingTable, training_items: Array | None = None) -> Training:
         """For a model that may be asked about anyone. By default the training items are those of the examples."""
         rated = table.item[table.trained]
         columns = np.unique(rated) if training_items is None else np.union1d(rated, training_items)

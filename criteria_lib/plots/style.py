@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable
-from os.path import commonprefix
 from textwrap import wrap
 from typing import Any
 from unicodedata import east_asian_width
@@ -11,6 +10,7 @@ from matplotlib.axes import Axes
 from matplotlib.colors import to_rgb
 from matplotlib.figure import Figure
 
+from ..text import common_prefix
 from .fonts import families_for
 
 # seaborn's palette for colour-blind readers.
@@ -49,7 +49,7 @@ def labels_apart(names: Iterable[Any], most: int) -> list[str]:
     for cut in dict.fromkeys(labels):
         alike = {name for name, own in zip(names, labels, strict=True) if own == cut}
         if len(alike) > 1:
-            at_a_word = re.sub(r"[^\W_]{1,6}$", "", commonprefix(list(alike)))
+            at_a_word = re.sub(r"[^\W_]{1,6}$", "", common_prefix(alike))
             shortened = {name: label(f"…{name.removeprefix(at_a_word)}", most) for name in alike}
             labels = [shortened.get(name, own) for name, own in zip(names, labels, strict=True)]
     return labels

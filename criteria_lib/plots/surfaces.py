@@ -40,7 +40,7 @@ class Colours:
     meaning: str
 
     @classmethod
-    def of(cls, shown: Sequence[Surface], limit: float | None = None) -> "Colours":
+    def of(cls, shown: Sequence[Surface], limit: float | None = None) -> Colours:
         kinds = {entry.kind for entry in shown}
         scales = [entry.overall for entry in shown if entry.overall is not None]
         if kinds == {"expected"}:

@@ -44,14 +44,14 @@ class Blocks:
         return np.hstack(self.groups)
 
     @classmethod
-    def of(cls, design: Design) -> "Blocks":
+    def of(cls, design: Design) -> Blocks:
         shapes = {size: smooth_shapes(size) for size in set(design.sizes)}
         curves = [shapes[size][band] for size, band in zip(design.sizes, design.bands.T, strict=True)]
         lines = np.hsplit(design.values[:, 1:] - 0.5, len(curves))
         return cls(design.values[:, :1], lines, np.hstack(curves), _products(design, curves))
 
     @classmethod
-    def over_cells(cls, design: Design, pair: int, combinations: Array) -> "Blocks":
+    def over_cells(cls, design: Design, pair: int, combinations: Array) -> Blocks:
         """For each cell of a pair: the mean features of the rows with these `combinations`, had they all been in it."""
         used, counts = np.unique(combinations, return_counts=True)
         shares = counts / counts.sum()

@@ -118,7 +118,7 @@ class Ratings:
         if self.frame.empty:
             raise ValueError("The papers' models need complete rows, and there are none. Leave out some criteria.")
 
-    def of_user(self, user: Hashable | None) -> "Ratings":
+    def of_user(self, user: Hashable | None) -> Ratings:
         """One user's rows.
 
         Args:
@@ -142,7 +142,7 @@ class Ratings:
             self, frame=rows, name=name, dropped={"incomplete": lacking}, gaps=None, wider=(rows, answers, {})
         )
 
-    def labelled(self) -> "Ratings":
+    def labelled(self) -> Ratings:
         """For showing.
 
         Returns:

@@ -73,7 +73,7 @@ class Scale:
         bands = [names[start : start + width] for start in range(0, len(names), width)]
         return [band[0] if len(band) == 1 else f"{band[0]}–{band[-1]}" for band in bands]
 
-    def with_steps(self, values: Array) -> "Scale":
+    def with_steps(self, values: Array) -> Scale:
         """This scale with the coarsest steps that `values` sit on, if only its ends were declared."""
         if not self.stepped:
             return self

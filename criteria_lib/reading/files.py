@@ -8,7 +8,7 @@ import zlib
 from collections.abc import Mapping
 from os import PathLike
 from pathlib import Path, PurePosixPath
-from typing import IO, Any, TypeAlias
+from typing import IO, Any
 from zipfile import BadZipFile, ZipFile
 
 import pandas as pd
@@ -32,7 +32,7 @@ PACKERS: dict[bytes, Any] = {b"\x1f\x8b": gzip.open, b"\xfd7zXZ\x00": lzma.open}
 PACKERS |= {b"BZh%d1AY" % level: bz2.open for level in range(1, 10)}
 WORKBOOK_PARTS = {"[Content_Types].xml", "mimetype", "xl/workbook.xml"}
 
-Source: TypeAlias = str | PathLike[str] | bytes | IO[Any] | Mapping[str, Any] | pd.DataFrame
+type Source = str | PathLike[str] | bytes | IO[Any] | Mapping[str, Any] | pd.DataFrame
 
 
 def read_table(source: Source, request: Request) -> Table:

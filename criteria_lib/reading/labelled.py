@@ -4,6 +4,7 @@ import io
 from typing import Any
 
 import pandas as pd
+lazy import pyreadstat
 
 from .cells import cell_text
 from .table import MAX_ROWS, Column, Request, Table, places_of, refuse_past_limit, with_grids
@@ -18,8 +19,6 @@ def is_labelled(content: bytes) -> bool:
 
 
 def read_labelled(content: bytes, request: Request) -> Table:
-    import pyreadstat
-
     def read(**options: Any) -> tuple[Any, Any]:
         reader: Any = pyreadstat.read_sav if content.startswith(SPSS) else pyreadstat.read_dta
         try:

@@ -3,8 +3,8 @@
 import re
 from collections import Counter
 from collections.abc import Mapping
-from os.path import commonprefix
 
+from ..text import common_prefix
 from .table import Column
 
 SHORT = 32  # letters that a figure has room for
@@ -14,7 +14,7 @@ def short_labels(columns: Mapping[str, Column]) -> dict[str, str]:
     """A grid's part, or else the wording or the name, less what long ones all say."""
     texts = {name: " ".join((one.part or one.wording or str(name)).split()) for name, one in columns.items()}
     long = {name: text for name, text in texts.items() if len(text) > SHORT}
-    opening = commonprefix(list(long.values())).rpartition(" ")[0]
+    opening = common_prefix(long.values()).rpartition(" ")[0]
     alike = {name: text for name, text in texts.items() if " " in opening and text.startswith(f"{opening} ")}
     texts |= _without_shared_words(long | alike if len(long) > 1 else long)
     twins = [name for name, text in texts.items() if list(texts.values()).count(text) > 1]
@@ -31,7 +31,7 @@ def _without_shared_words(texts: dict[str, str]) -> dict[str, str]:
     words = {name: re.findall(r"\w+\W*", text) for name, text in texts.items()}
     if len(set(texts.values())) < 2:
         return texts
-    start = len(commonprefix(list(words.values())))
-    end = len(commonprefix([own[start:][::-1] for own in words.values()]))
+    start = len(common_prefix(words.values()))
+    end = len(common_prefix([own[start:][::-1] for own in words.values()]))
     rests = {name: "".join(own[start : len(own) - end]).strip(" ?.:,-") for name, own in words.items()}
     return rests if start + end > 1 and all(rests.values()) else texts

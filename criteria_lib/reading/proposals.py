@@ -68,7 +68,7 @@ class _Answers:
     basis: str
 
     @classmethod
-    def of(cls, table: Table, name: str, missing: Collection[Any]) -> "_Answers":
+    def of(cls, table: Table, name: str, missing: Collection[Any]) -> _Answers:
         absent = set(map(cell_value, missing))
         declared = table.columns[name].value_labels
         absent |= {code for code, label in declared.items() if _gives_none(cell_value(label), absent)}
@@ -103,9 +103,11 @@ def _gives_none(value: float | str, absent: set[float | str]) -> bool:
     return value in absent or (is_no_answer(value) and value != "none")
 
 
-def propose(table: Table, rated: Sequence[str], missing: Mapping[str, Collection[Any]] | None = None) -> list[Proposal]:
+def propose(
+    table: Table, rated: Sequence[str], missing: Mapping[str, Collection[Any]] = frozendict()
+) -> list[Proposal]:
     """For the `rated` columns, of which the last is the overall rating."""
-    answers = {name: _Answers.of(table, name, (missing or {}).get(name, ())) for name in rated}
+    answers = {name: _Answers.of(table, name, missing.get(name, ())) for name in rated}
     labelled = [name for name in rated if answers[name].labels and not answers[name].words]
     worded = [name for name in rated if answers[name].words]
     proposals = []

@@ -119,7 +119,7 @@ def _wording(table: Table, values: dict[str, Array]) -> Array:
     cells = np.column_stack(list(values.values()))
     words = (cells == WORD).all(axis=1)
     rated = np.isfinite(cells).any(axis=1)
-    wording = words & (np.arange(len(cells)) < min(rated.argmax(), WORDING_ROWS))
+    wording = words & (np.arange(len(cells)) < min(int(rated.argmax()), WORDING_ROWS))
     if len(values) == 1:  # in a lone column only a sentence can be told from a slip
         wording[wording] = [" " in str(cell) for cell in table.cells[next(iter(values))][wording]]
     headers = [table.cells[name][words].map(plain).astype(str) == plain(table.columns[name].name) for name in values]

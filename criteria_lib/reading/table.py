@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 import pandas as pd
@@ -22,7 +22,7 @@ class Column:
     wording: str = ""
     question: str = ""
     part: str = ""
-    value_labels: dict[float, str] = field(default_factory=dict)
+    value_labels: Mapping[float, str] = frozendict()
     missing: tuple[float, ...] = ()  # codes that the file itself declares
 
 

@@ -31,13 +31,13 @@ def is_no_answer(value: float | str) -> bool:
 
 
 def parse_cells(
-    cells: pd.Series, scale: Scale, missing: Collection[Any] = (), value_labels: Mapping[float, str] | None = None
+    cells: pd.Series, scale: Scale, missing: Collection[Any] = (), value_labels: Mapping[float, str] = frozendict()
 ) -> Array:
     """Numbers, with NaN for a missing rating and `WORD` for anything else. A code stands for its value label."""
     codes, different = pd.factorize(cells)
     labels = {cell_value(label): level for label, level in zip(scale.labels, scale.levels, strict=False)}
     absent = {cell_value(code) for code in missing}
-    spoken: dict[Any, float | str] = {code: cell_value(label) for code, label in (value_labels or {}).items()}
+    spoken: dict[Any, float | str] = {code: cell_value(label) for code, label in value_labels.items()}
 
     def parse(cell: Any) -> float:
         value = cell_value(cell)

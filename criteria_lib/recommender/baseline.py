@@ -89,11 +89,11 @@ def fit_biases(table: RatingTable, user_traits: Array, item_traits: Array) -> tu
     users = Biases(table.user, user_traits, START_SHARE * variance + TINY)
     items = Biases(table.item, item_traits, START_SHARE * variance + TINY)
     residuals = table.rating - table.rating.mean()
-    noise = variance + TINY
+    noise = float(variance) + TINY
     for sweep in range(SWEEPS):
         for side in items, users:
             residuals = side.refit(residuals, noise, learn_prior=sweep == PRIOR_SWEEP)
-        noise = residuals @ residuals / len(residuals) + NOISE_FLOOR * variance + TINY
+        noise = float(residuals @ residuals) / len(residuals) + NOISE_FLOOR * variance + TINY
     return users, items, residuals
 
 

@@ -38,7 +38,7 @@ class Readout:
         self.variance = float(self.everyone @ (values - mean) ** 2) or 1.0
         self.weights = np.array(list(PRIOR.values()))
 
-    def fit(self, scores: list[Array], levels: list[Array]) -> "Readout":
+    def fit(self, scores: list[Array], levels: list[Array]) -> Readout:
         """Maximise log likelihood − ‖weights − prior‖² / 2, by Newton's method.
 
         Each list has one array for each user: the scores that their ratings got when left out, and the levels given.

@@ -50,7 +50,7 @@ def replace_own_files(folder: Path, contents: Mapping[str, bytes]) -> None:
 
 
 def own_files(folder: Path) -> list[str]:
-    listed = (folder / LIST).read_text("utf-8", "replace").splitlines() if (folder / LIST).is_file() else []
+    listed = (folder / LIST).read_text(errors="replace").splitlines() if (folder / LIST).is_file() else []
     if listed[:1] != [HEADING]:
         return []
     names = {line.partition("  ")[2] for line in listed}

@@ -7,6 +7,7 @@ from ..ratings.ratings import Ratings
 from .analysis import Findings, analyse
 from .files import save
 from .sentences import answer
+lazy from .page import page
 
 
 class Report(Findings):
@@ -18,8 +19,6 @@ class Report(Findings):
         Returns:
             The HTML of one page that needs no other file.
         """
-        from .page import page
-
         return page(self)
 
     def save(self, path: str | PathLike[str]) -> Path:

@@ -23,7 +23,7 @@ class Effect:
     mostly_a_product: bool
 
     @classmethod
-    def of(cls, evidence: Evidence, noise: float, most: float) -> "Effect":
+    def of(cls, evidence: Evidence, noise: float, most: float) -> Effect:
         """In points, where the `noise` of one rating is so many, and no effect can pass `most`.
 
         Noise adds tr(covariance) to ‖θ‖², so the weights of each degree are shrunk until that much is gone.

@@ -25,7 +25,7 @@ class Fit:
     own_terms: Array  # (groupings, rows, 1): what each grouping adds to each row's score
 
     @classmethod
-    def flat(cls, rows: Rows, reading: Points | Liking, variances: list[Variances] | None = None) -> "Fit":
+    def flat(cls, rows: Rows, reading: Points | Liking, variances: list[Variances] | None = None) -> Fit:
         """A start, in which every score is 0."""
         zeros = np.zeros(len(rows.counts))
         own_terms = np.zeros((len(rows.groupings), len(zeros), 1))

@@ -30,7 +30,7 @@ class Grid:
     second: str
     scales: dict[str, Scale]
 
-    def flipped(self) -> "Grid":
+    def flipped(self) -> Grid:
         return Grid(self.ratings.T, self.counts.T, self.curves[::-1], self.second, self.first, self.scales)
 
     @property

@@ -31,11 +31,11 @@ class Variances:
     differ: Array  # whether the groups clearly differ in it
 
     @classmethod
-    def first_guess(cls, rows: Rows) -> list["Variances"]:
+    def first_guess(cls, rows: Rows) -> list[Variances]:
         families = rows.families.shape[1]
         return [cls(np.full(families, 0.3), np.zeros(families, dtype=bool)) for _ in rows.groupings]
 
-    def widened(self) -> "Variances":
+    def widened(self) -> Variances:
         return replace(self, sizes=np.where(self.differ, np.maximum(LATITUDE * self.sizes, FREE), self.sizes))
 
 

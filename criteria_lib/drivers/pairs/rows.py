@@ -34,7 +34,7 @@ class Grouping:
     apart: bool  # whether they are ample, and differ in their criteria
 
     @classmethod
-    def of(cls, name: str, group: Array, rows: "Rows") -> "Grouping":
+    def of(cls, name: str, group: Array, rows: Rows) -> Grouping:
         """`group` numbers each merged row's group, with −1 for none."""
         members = np.flatnonzero(group >= 0)
         groups = Raters(group[members], members)
@@ -110,7 +110,7 @@ class Rows:
         first, second = self.design.pairs[pair]
         return self.answered[:, first] & self.answered[:, second]
 
-    def grouped_by(self, groupings: list[Grouping]) -> "Rows":
+    def grouped_by(self, groupings: list[Grouping]) -> Rows:
         """The same rows, with own terms for these groupings alone."""
         fewer = copy(self)
         fewer.groupings = groupings

@@ -32,10 +32,10 @@ class Shapes:
     stands_for: Array | None
 
     @classmethod
-    def of(cls, rows: Rows, pair: int) -> "Shapes":
+    def of(cls, rows: Rows, pair: int) -> Shapes:
         height, width = rows.design.sizes[rows.design.pairs[pair]]
         cell = rows.design.cells(pair)[rows.combination]
-        counts = np.bincount(cell, rows.counts, height * width)
+        counts: Array = np.bincount(cell, rows.counts, height * width)
         share = counts / counts.sum()
         first, second = (legvander(np.linspace(-1, 1, size), size - 1) for size in (height, width))
         i, j = np.indices((height, width)).reshape(2, -1)
@@ -51,11 +51,11 @@ class Shapes:
         counts = counts.reshape(height, width)
         return cls(basis[:, pure], degrees, cell, counts, counts, None).heard_in(rows.answered_both(pair), rows)
 
-    def only(self, degree: int) -> "Shapes":
+    def only(self, degree: int) -> Shapes:
         own = self.degrees == degree
         return replace(self, basis=self.basis[:, own], degrees=self.degrees[own])
 
-    def heard_in(self, heard: Array, rows: Rows) -> "Shapes":
+    def heard_in(self, heard: Array, rows: Rows) -> Shapes:
         """To be judged on these merged rows alone."""
         rated = np.bincount(self.cell, rows.sizes * heard, self.counts.size).reshape(self.counts.shape)
         stands_for = None if heard.all() else heard / answer_rates(heard, rows.level, rows.counts)

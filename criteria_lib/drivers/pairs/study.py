@@ -27,7 +27,7 @@ class Study:
     A term is `SAME_ANSWER`, `AT_RANDOM`, `BEND`, or (pair, degree) for a pair's shapes of one degree.
     """
 
-    def __init__(self, rows: Rows, shapes: dict[int, Shapes], in_points: "Study | None" = None) -> None:
+    def __init__(self, rows: Rows, shapes: dict[int, Shapes], in_points: Study | None = None) -> None:
         """Of the ratings as points. Given that study, of the hidden liking, with the groupings that it found."""
         if in_points is None:
             self.reading: Points | Liking = Points(rows.overall, rows.counts)

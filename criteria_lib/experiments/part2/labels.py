@@ -43,7 +43,7 @@ def model_labels(trials: pd.DataFrame, with_kernels: bool = False) -> pd.Series:
         notes.append(trials["source"])
     if with_kernels and among(trials, KERNELS):
         differ = varies_within(trials, "user_kernels", peers) | varies_within(trials, "item_kernels", peers)
-        words = map(_kernels_in_words, trials["user_kernels"], trials["item_kernels"])
+        words = map(_kernels_in_words, trials["user_kernels"], trials["item_kernels"], strict=True)
         notes.append(pd.Series(words, trials.index).where(differ, ""))
     for column in among(trials, [*SETTINGS, *SIZES]):
         differs = varies_within(trials, column, peers)

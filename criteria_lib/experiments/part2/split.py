@@ -33,7 +33,7 @@ class Sizes:
     new_items: bool = False  # hide the input users' ratings of the test items too
 
     @classmethod
-    def for_table(cls, table: RatingTable, training_items: int = TRAINING_ITEMS) -> "Sizes":
+    def for_table(cls, table: RatingTable, training_items: int = TRAINING_ITEMS) -> Sizes:
         """The paper's sizes, cut down to suit a small table. At most a quarter of the users are training users."""
         users = min(TRAINING_USERS, len(table.users) // 4)
         items = int(training_items * min(1, len(table.items) / FULL_SIZE_ITEMS))
@@ -48,7 +48,7 @@ class Split:
     users, and lends its item kernels.
     """
 
-    def __init__(self, table: RatingTable, sizes: Sizes, seed: int, wider: "Split | None" = None) -> None:
+    def __init__(self, table: RatingTable, sizes: Sizes, seed: int, wider: Split | None = None) -> None:
         rng = np.random.default_rng(seed)
         self.table = table
         self.seed = seed
