@@ -12,15 +12,19 @@ from criteria_lib.data.download import ORIGINS, data_folder, is_downloaded
 from tests.findings import finding_cells
 from tests.solutions import as_code, is_solution
 
-LONGEST = ("test_browser", "test_verdict", "10_kernel", "11_cold", "test_explorers", "test_part")
+DEPRECATIONS = ("DeprecationWarning", "PendingDeprecationWarning", "FutureWarning")
+LONGEST = ("test_browser", "test_released", "test_verdict", "10_kernel", "11_cold", "test_explorers", "test_part")
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
+    parser.addoption("--slow", action="store_true", help="also run the tests that are marked slow")
     parser.addoption("--no-skips", action="store_true", help="fail if any test is skipped")
 
 
 def pytest_configure(config: pytest.Config) -> None:
     os.environ["TQDM_DISABLE"] = "1"
+    # pytest's own filters do not reach kernels and workers.
+    os.environ["PYTHONWARNINGS"] = ",".join(f"error::{kind}:/criteria_lib.*/" for kind in DEPRECATIONS)
     # The tests run side by side, so each process that they start keeps its linear algebra to one core.
     os.environ["OMP_NUM_THREADS"] = os.environ["OPENBLAS_NUM_THREADS"] = "1"
     if os.environ.get("CRITERIA_DATA"):  # kernels start in the notebooks' folder
@@ -52,8 +56,11 @@ def pytest_make_collect_report(collector: pytest.Collector) -> Generator[None, A
     return report
 
 
-def pytest_collection_modifyitems(items: list[pytest.Item]) -> None:
-    """The longest files go first, so that no process is left to finish one alone."""
+def pytest_collection_modifyitems(config: pytest.Config, items: list[pytest.Item]) -> None:
+    """Slow tests wait for their flag. The longest files go first, so that no process is left to finish one alone."""
+    if not config.option.slow:
+        config.hook.pytest_deselected(items=[item for item in items if item.get_closest_marker("slow")])
+        items[:] = [item for item in items if not item.get_closest_marker("slow")]
     items.sort(key=lambda item: not any(name in item.nodeid for name in LONGEST))
 
 

@@ -13,7 +13,7 @@ from playwright.sync_api import expect
 from tests.exports import EXPORTS, GOOGLE, WHOLE
 from tests.lab import CHROMIUM, CONTROLS, KERNEL, change, do, drag, explorer, idle, jupyterlab, place_in
 
-pytestmark = [pytest.mark.once, pytest.mark.skipif(not CHROMIUM, reason="needs Chromium, on PATH or in $CHROMIUM")]
+pytestmark = [pytest.mark.slow, pytest.mark.skipif(not CHROMIUM, reason="needs Chromium, on PATH or in $CHROMIUM")]
 expect.set_options(timeout=60_000)
 SET_UP = """import time, criteria_lib as cl
 from criteria_lib import explorers as ex, plots
@@ -241,7 +241,7 @@ def test_from_an_upload_through_an_error_to_the_report(open_notebook, tmp_path):
     expect(report.get_by_role("rowheader", name="<b>x</b> $a_b$").first).to_be_attached()
     with page.expect_download() as download:
         page.get_by_text("Download the report").click()
-    assert "Most often lacking" in Path(download.value.path()).read_text(encoding="utf-8")
+    assert "Most often lacking" in Path(download.value.path()).read_text()
 
 
 def test_three_tools_exports_go_from_upload_to_report(open_notebook):

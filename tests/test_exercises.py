@@ -8,7 +8,7 @@ from criteria_lib import explorers as ex
 from criteria_lib.exercises.check import EXERCISES
 
 every_exercise = pytest.mark.parametrize("exercise", EXERCISES.values(), ids=EXERCISES)
-NOTEBOOKS = [path.read_text("utf-8") for path in Path(__file__).parents[1].glob("notebooks/*.ipynb")]
+NOTEBOOKS = [path.read_text() for path in Path(__file__).parents[1].glob("notebooks/*.ipynb")]
 
 
 @every_exercise
@@ -42,7 +42,7 @@ def test_an_attempt_cannot_spoil_the_cases(capsys):
     assert capsys.readouterr().out.count("is right") == 2
 
 
-@pytest.mark.once
+@pytest.mark.slow
 def test_a_first_run_says_that_it_compiles_and_a_second_does_not(tmp_path, monkeypatch):
     monkeypatch.delenv("TQDM_DISABLE")
     monkeypatch.setenv("NUMBA_CACHE_DIR", str(tmp_path))

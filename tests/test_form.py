@@ -98,4 +98,4 @@ def test_every_example_gives_a_report(tmp_path, monkeypatch):
         form.button.click()
         assert "Download the report" in form.result.value, form.message.value
         exec(form.code, {})
-        assert ("(simulated)" in (tmp_path / "report.html").read_text(encoding="utf-8")) == ("simulated" in example)
+        assert ("(simulated)" in (tmp_path / "report.html").read_text()) == ("simulated" in example)

@@ -86,10 +86,11 @@ def test_the_check_on_text_can_fail(monkeypatch):
 
 @pytest.mark.filterwarnings("error:Glyph")
 def test_text_in_another_script_gets_a_font_that_has_it():
-    if not families_for(["料理"]):
-        pytest.skip("needs a font with Chinese characters")
-    ratings = cl.simulate_ratings(300, criteria=["料理", "서비스"])
-    surface = replace(cl.interaction_surface(ratings, ratings.pairs[0], trials=1), source="調査")
+    words = [word for word in ("料理", "서비스") if all(families_for([letter]) for letter in word)]
+    if not words:
+        pytest.skip("needs a font with Chinese or Korean letters")
+    ratings = cl.simulate_ratings(300, criteria=[*words, "value"])
+    surface = replace(cl.interaction_surface(ratings, ratings.pairs[0], trials=1), source=words[0])
     drawn = [plots.trends(ratings), plots.importance_shares(cl.importance(ratings)), plots.surfaces([surface], True)]
     for ax in [*drawn, plots.surfaces([surface])]:
         FigureCanvasAgg(ax.figure).draw()

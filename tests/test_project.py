@@ -11,7 +11,6 @@ import zipfile
 from pathlib import Path
 
 import pytest
-from packaging.requirements import Requirement
 
 import criteria_lib as cl
 from criteria_lib import explorers, plots
@@ -35,23 +34,30 @@ def test_importing_is_light(tmp_path):
     assert not list(tmp_path.iterdir())
 
 
-def test_the_three_lists_of_dependencies_agree():
+def test_the_lower_bounds_are_the_versions_that_are_run():
     project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
     wanted = {
         *project["dependencies"],
         *(entry for extra in project["optional-dependencies"].values() for entry in extra),
     }
-    conda = re.findall(r"- (\S+>=\S+)", (ROOT / "environment.yml").read_text().replace("matplotlib-base", "matplotlib"))
-    assert set(conda) == wanted | {"python" + project["requires-python"]}
-    locked = re.findall(r"^(\S+)==(\S+)", (ROOT / "requirements.lock").read_text(), re.MULTILINE)
-    for requirement in map(Requirement, wanted):
-        versions = [version for name, version in locked if name == requirement.name]
-        assert versions and all(version in requirement.specifier for version in versions), requirement
+    locked = dict(re.findall(r"^(\S+)==(\S+)", (ROOT / "requirements.lock").read_text(), re.MULTILINE))
+    for name, bound in (entry.split(">=") for entry in wanted):
+        assert "." in bound and f"{locked[name]}.".startswith(f"{bound}."), name
+    python = (ROOT / ".python-version").read_text().strip()
+    assert project["requires-python"] == f">={python}"
+    assert f"python={python}\n" in (ROOT / "environment.yml").read_text()
+
+
+def test_a_deprecation_fails_here_and_in_a_process_started_from_here():
+    script = "import warnings; warnings.warn_explicit('old', DeprecationWarning, 'file', 1, 'criteria_lib.plots')"
+    with pytest.raises(DeprecationWarning):
+        exec(script)
+    assert subprocess.run([sys.executable, "-c", script], capture_output=True).returncode == 1
 
 
 @pytest.mark.parametrize("number", range(14))
 def test_a_saved_notebook_reads_well_without_a_kernel(number):
-    cells = json.loads(NOTEBOOKS[number].read_text(encoding="utf-8"))["cells"]
+    cells = json.loads(NOTEBOOKS[number].read_text())["cells"]
     outputs = [output for cell in cells for output in cell.get("outputs", [])]
     assert NOTEBOOKS[(number + 1) % 14].name in "".join(cells[-1]["source"])
     solutions = [cell for cell in cells if "solution" in cell["metadata"].get("tags", ())]
@@ -66,7 +72,7 @@ def test_a_saved_notebook_reads_well_without_a_kernel(number):
 
 @pytest.mark.parametrize("notebook", NOTEBOOKS, ids=lambda notebook: notebook.name[:2])
 def test_the_findings_that_are_checked_are_the_notebooks_own_words(notebook):
-    text = "".join(line for cell in json.loads(notebook.read_text("utf-8"))["cells"] for line in cell["source"])
+    text = "".join(line for cell in json.loads(notebook.read_text())["cells"] for line in cell["source"])
     assert not [sentence for sentence, _ in finding_cells(notebook) if sentence not in text.replace("*", "")]
 
 
@@ -74,7 +80,7 @@ def test_the_findings_that_are_checked_are_the_notebooks_own_words(notebook):
 def test_the_docs_examples_run_and_their_links_lead_somewhere(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "survey.csv").write_bytes((ROOT / "tests/reading/inputs/clean.csv").read_bytes())
-    text, names = page.read_text(encoding="utf-8"), {}
+    text, names = page.read_text(), {}
     for example in re.findall(r"```python\n(.*?)```", text, re.DOTALL):
         exec(example, names)
     for line in re.findall(r"^criteria (report .*)", text.replace("\\\n", ""), re.MULTILINE):
@@ -84,11 +90,11 @@ def test_the_docs_examples_run_and_their_links_lead_somewhere(page, tmp_path, mo
 
 
 def test_the_api_page_names_every_public_name():
-    text = (ROOT / "docs/api.md").read_text(encoding="utf-8")
+    text = (ROOT / "docs/api.md").read_text()
     assert not [name for name in [*cl.__all__, *explorers.__all__, *plots.__all__] if f"`{name}" not in text]
 
 
-@pytest.mark.once
+@pytest.mark.slow
 def test_the_wheel_works_outside_the_checkout(tmp_path):
     """It is installed apart from the checkout, and borrows this environment's packages so as to reach no index."""
     pytest.importorskip("hatchling")

@@ -65,7 +65,7 @@ def test_twenty_criteria_on_sliders():
 
 def test_names_stay_text(tmp_path):
     report = cl.make_report(replace(cl.simulate_ratings(800, criteria=NAMES, interaction=1), name="<i>file</i>"))
-    page = report.save(tmp_path / "r.html").read_text(encoding="utf-8")
+    page = report.save(tmp_path / "r.html").read_text()
     assert "<b>x" not in page and "<i>" not in page and all(name in unescape(page) for name in NAMES)
     assert not re.search(r'(src|href)="(?!data:)', page)
     for ax in (

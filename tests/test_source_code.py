@@ -17,11 +17,11 @@ from criteria_lib.report.report import Report
 
 ROOT = Path(__file__).parents[1]
 SOURCES = {
-    ".".join(file.relative_to(ROOT).with_suffix("").parts): file.read_text(encoding="utf-8")
+    ".".join(file.relative_to(ROOT).with_suffix("").parts): file.read_text()
     for file in (ROOT / "criteria_lib").rglob("*.py")
 }
 LAYERS = [
-    {"arrays", "checks", "progress"},
+    {"arrays", "checks", "progress", "text"},
     {"compiling"},
     {"ratings"},
     {"reading"},
@@ -105,7 +105,7 @@ def test_help_explains_every_parameter_and_result_with_an_example(public):
 
 
 def test_help_explains_the_methods_that_the_manual_names():
-    manual = (ROOT / "docs/api.md").read_text(encoding="utf-8")
+    manual = (ROOT / "docs/api.md").read_text()
     methods = [
         (f"{kind.__name__}.{name}", method)
         for kind in [*filter(inspect.isclass, PUBLIC), Surface, Report]

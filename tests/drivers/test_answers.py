@@ -75,7 +75,7 @@ def test_every_row_with_an_overall_rating_is_kept_and_every_other_is_counted():
 )
 def test_bad_weights_are_refused(weights, cause):
     with pytest.raises(ValueError, match=cause):
-        read(survey(rows=2).assign(w=weights), weight="w")
+        read(survey()[:2].assign(w=weights), weight="w")
 
 
 def test_a_criterion_may_be_called_weight():
@@ -170,12 +170,14 @@ def test_slopes_are_least_squares_and_a_small_segment_borrows():
         cl.compare_segments(read(table.assign(segment=table.index), segment="segment"))
 
 
+@pytest.mark.slow
 def test_intervals_cover_and_false_findings_are_rare_with_gaps_and_weights(monkeypatch):
     monkeypatch.setattr(answers, "POPULATION", 30_000)
     runs = pd.DataFrame([answers.outcome("lines", "both", 600, np.random.default_rng(seed)) for seed in range(30)])
     assert runs.filter(like="covered").mean().min() >= 0.9 and runs.filter(like="false").mean().max() <= 0.1
 
 
+@pytest.mark.slow
 def test_the_interaction_test_takes_gaps_and_weights():
     def verdicts(world, seed):
         rng = np.random.default_rng(seed)

@@ -29,6 +29,7 @@ def too_many(alarms):
     return binom.sf(sum(alarms) - 1, len(alarms), 0.05) < 0.01
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", NULL_WORLDS)
 @pytest.mark.parametrize(("rows", "sets"), [(1000, 80), (10_000, 10)])
 def test_false_alarms_in_each_world(name, rows, sets):
@@ -41,6 +42,7 @@ def test_false_alarms_in_each_world(name, rows, sets):
     assert not too_many(interact) and not too_many(on_this_scale)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", PLANTED | STRONG)
 def test_power_effect_and_coverage(name):
     rows, sets = (2000, 100) if name in PLANTED else (1000, 40)
@@ -142,6 +144,7 @@ def one_row_sent_forty_times(frame, rng):
     return frame
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("spoil", [lazy_but_for_one_question, lazy_and_recoded, one_row_sent_forty_times])
 def test_other_careless_rows_are_no_interaction(spoil):
     alarms = []
@@ -176,6 +179,7 @@ def test_with_very_many_rows_a_tiny_effect_does_not_count():
     assert found(ratings, min_effect=0)[0]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("raters", "levels", "criteria"),
     [(1, 5, "abcd"), (5000, 5, "abcd"), (20, 101, "abc"), (20, 2, "abc"), (20, 5, "ab")],

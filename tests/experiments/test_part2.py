@@ -182,6 +182,7 @@ def test_bad_arguments(films):
         cl.compare_rankers(cl.simulate_ratings())
 
 
+@pytest.mark.slow
 def test_accuracy_on_movielens(real):
     rankers = [cl.Ranker(), cl.Ranker("Pearson"), QUALITY, cl.Ranker("KernelRecommender")]
     trials = cl.compare_rankers(real("ml-100k"), 20, rankers=rankers, training_items=800)

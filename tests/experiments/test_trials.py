@@ -1,5 +1,4 @@
 import os
-import signal
 import subprocess
 import sys
 import threading
@@ -30,29 +29,35 @@ def test_work_that_is_known_to_be_long_goes_to_workers_at_once(monkeypatch):
     assert run_trials(lambda _: os.getpid(), 1, 0, -1, rough_seconds=60) == [os.getpid()]
 
 
-@pytest.mark.once
-def test_an_interrupt_leaves_no_worker_running():
+@pytest.mark.slow
+def test_an_interrupt_leaves_no_worker_running(tmp_path):
+    """Each worker leaves a file named by its process. The interrupt comes from a thread, as in a kernel on Windows."""
     script = """
-import sys, time
+import _thread, os, pathlib, signal, sys, threading, time
 from criteria_lib.experiments.trials import run_trials
+
+def interrupt_once_both_are_busy():
+    while len(os.listdir()) < 2:
+        time.sleep(0.05)
+    _thread.interrupt_main()
+
+signal.signal(signal.SIGINT, signal.default_int_handler)
+threading.Thread(target=interrupt_once_both_are_busy, daemon=True).start()
 try:
-    run_trials(lambda rng: (print("busy", flush=True), time.sleep(600)), 8, 0, 2)
+    run_trials(lambda rng: (pathlib.Path(str(os.getpid())).touch(), time.sleep(600)), 8, 0, 2)
 except KeyboardInterrupt:
     print("stopped", flush=True)
     sys.stdin.read()
 """
-    command = [sys.executable, "-c", f"import signal; signal.signal(signal.SIGINT, signal.default_int_handler){script}"]
-    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as kernel:
-        kernel.stdout.readline()
-        workers = [
-            child for child in psutil.Process(kernel.pid).children() if "LokyProcess" in " ".join(child.cmdline())
-        ]
-        os.kill(kernel.pid, signal.SIGINT)
-        assert any("stopped" in line for line in kernel.stdout)
-        assert len(workers) == 2 and not psutil.wait_procs(workers, timeout=10)[1]
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+    with subprocess.Popen([sys.executable, "-c", script], cwd=tmp_path, **pipes) as kernel:
+        assert kernel.stdout.readline() == "stopped\n"
+        workers = [int(file.name) for file in tmp_path.iterdir()]
+        left = [process for process in psutil.process_iter() if process.pid in workers]
+        assert len(workers) == 2 and not psutil.wait_procs(left, timeout=10)[1]
 
 
-@pytest.mark.once
+@pytest.mark.slow
 def test_a_cluster_gives_the_local_figures_even_if_a_worker_is_lost(tmp_path, monkeypatch):
     reproduce = ["reproduce", "--simulated", "--trials", "2", "--output"]
     assert main([*reproduce, str(tmp_path / "local")]) == 0

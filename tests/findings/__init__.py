@@ -13,6 +13,6 @@ from nbformat.v4 import new_code_cell
 def finding_cells(notebook):
     """Each quoted sentence, with its check as a code cell."""
     file = Path(__file__).with_name(f"{notebook.name[:2]}.txt")
-    text = file.read_text(encoding="utf-8") if file.exists() else ""
+    text = file.read_text() if file.exists() else ""
     parts = re.split(r"^> (.*)\n", text, flags=re.MULTILINE)[1:]
     return [(sentence, new_code_cell(code)) for sentence, code in zip(parts[::2], parts[1::2], strict=True)]

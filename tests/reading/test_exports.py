@@ -48,7 +48,7 @@ def test_each_export_gives_the_survey(name, tmp_path, capsys):
     assert [ratings.labels[column].title() for column in ratings.criteria] == PARTS
     assert set(ratings.dropped.items()) - {("incomplete", 12)} == ({("summary", 2)} if "summary" in name else set())
     assert main(["report", str(EXPORTS / name), *options_of(READABLE[name]), "--output", str(tmp_path / "r.html")]) == 0
-    said = capsys.readouterr().out + (tmp_path / "r.html").read_text(encoding="utf-8")
+    said = capsys.readouterr().out + (tmp_path / "r.html").read_text()
     assert "kept 148" in said and not re.search(r"\b(Q1_\d|q1[abc])\b|\[Food\]", re.sub('"data:[^"]*"', "", said))
 
 

@@ -11,7 +11,7 @@ from criteria_lib.reading.files import read_table
 from criteria_lib.reading.proposals import propose
 
 INPUTS = Path(__file__).parent / "inputs"
-CLEAN = (INPUTS / "clean.csv").read_text(encoding="utf-8")
+CLEAN = (INPUTS / "clean.csv").read_text()
 COLUMNS = {"overall": "overall", "criteria": ["food", "service", "value"], "user": "guest", "item": "venue"}
 LABELS = ["Very poor", "Poor", "Fair", "Good", "Excellent"]
 
