@@ -114,6 +114,7 @@ def test_an_explorer_shows_its_errors():
     assert "Choose at least one kernel" in alt(explorer)
 
 
+@pytest.mark.slow
 def test_a_redraw_is_the_same_as_a_first_drawing():
     """Axes are used again, so nothing of an earlier picture may stay on them."""
     news = stand_in("yow")

@@ -57,6 +57,7 @@ def test_degenerate_tables_give_a_report_with_no_interaction(change):
     )
 
 
+@pytest.mark.slow
 def test_twenty_criteria_on_sliders():
     report = cl.make_report(cl.simulate_ratings(1200, criteria=[f"q{k}" for k in range(20)], levels=101, interaction=1))
     assert report.verdicts.query("verdict == 'interact'")[["first", "second"]].to_numpy().tolist() == [["q0", "q1"]]

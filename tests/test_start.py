@@ -93,6 +93,7 @@ install.cert='C:\\Users\\A B\\school.pem'"""
     }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["C# course", "a [2027]", "Zoë"])
 def test_a_project_runs_from_an_awkward_folder_and_after_a_move(project, tmp_path, name):
     assert project(tmp_path / name, index_url=index(tmp_path / "main").as_uri()) == "main"
@@ -101,6 +102,7 @@ def test_a_project_runs_from_an_awkward_folder_and_after_a_move(project, tmp_pat
     assert project(moved) == "main" and (moved / ".venv" / "added by hand").exists()
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(sys.platform == "win32", reason="the older Python is a shell script")
 def test_the_environment_of_an_older_python_is_rebuilt(project, tmp_path):
     root = tmp_path / "p"

@@ -28,6 +28,7 @@ def test_table_2(real):
     )
 
 
+@pytest.mark.slow
 def test_table_3(personal):
     ours, paper = cl.summarize(personal).rename(index=str), cl.published("interactions_table3").set_index("user")
     assert ours["articles"][:23].to_dict() == paper["articles"][:23].to_dict()
@@ -57,6 +58,7 @@ def test_pooled_beats_personal_linear_models(real):
     assert cl.summarize(trials).loc["micro", "reduction_pct"] >= 1.8
 
 
+@pytest.mark.slow
 def test_the_result_depends_on_neither_jobs_nor_other_methods():
     ratings = cl.simulate_ratings(300, raters=3)
     one, two = (cl.compare_models(ratings, True, 6, n_jobs=jobs, methods=METHODS) for jobs in (1, 2))

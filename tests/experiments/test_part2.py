@@ -101,6 +101,7 @@ def test_rank_utility_by_hand_and_with_ties():
     )
 
 
+@pytest.mark.slow
 def test_the_result_does_not_depend_on_jobs(films):
     one, two = (cl.compare_rankers(films, 3, n_jobs=jobs) for jobs in (1, 2))
     pd.testing.assert_frame_equal(one, two, check_exact=True)
@@ -162,6 +163,7 @@ def test_claims_on_models_that_were_not_run_are_left_out(ablated):
     assert not cl.check_claims(fewer).index.str.contains("user kernel|training items").any()
 
 
+@pytest.mark.slow
 def test_the_papers_sizes_are_drawn_or_refused(films):
     results = cl.at_paper_size(stand_in("ml-1m"), 1)
     sizes = ["training_users", "input_users", "training_items", "test_items"]
