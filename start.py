@@ -15,23 +15,24 @@ import subprocess
 import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from zipfile import ZipFile
 
 if sys.version_info < (3, 11):  # noqa: UP036
     sys.exit("This Python is too old. Install Python 3.15 from python.org, and start this with it.")
 
 ROOT = Path(__file__).resolve().parent
 VERSION = (ROOT / ".python-version").read_text().strip()
-# Paths are given from ROOT, since pip and uv read a # or a [ in a full one as part of a URL or a requirement.
+# Paths are given from ROOT, since uv reads a # or a [ in a full one as part of a URL or a requirement.
 LOCK = "requirements.lock"
 ENVIRONMENT = Path(".venv")
-TOOLS = Path(".tools")
+SCRATCH = Path(".tools")
 PROGRAMS = ENVIRONMENT / ("Scripts" if sys.platform == "win32" else "bin")
 # The environment's own Python may be the thing being replaced.
 IN_ENVIRONMENT = Path(sys.prefix).resolve() == ROOT / ENVIRONMENT
 PYTHON = getattr(sys, "_base_executable", sys.executable) if IN_ENVIRONMENT else sys.executable
 
 NO_PACKAGES = """pip could not fetch the packages, for the reason above.
-- Check your connection, or the mirror that `pip config list` shows.
+- Check your connection, and any mirror or `find-links` folder that `pip config list` shows.
 - If a package has no build for this computer, see Limits in the README. An Intel Mac has none for numba.
 - If there is no pip, install it, or use conda as the README says."""
 NO_PYTHON = f"""Python {VERSION} could not be found or fetched, or {ENVIRONMENT} not made, for the reason above.
@@ -39,10 +40,10 @@ Install Python {VERSION} from python.org and run this again, or use conda as the
 NOT_INSTALLED = f"The packages could not be installed in {ENVIRONMENT}, for the reason above."
 
 
-def step(advice: str, *command: str | Path, settings: dict[str, str] | None = None) -> str:
+def step(advice: str, *command: str | Path, cwd: Path | None = None, settings: dict[str, str] | None = None) -> str:
     """One step of the set-up. What it prints is shown only if it fails."""
-    variables = (settings or {}) | os.environ | {"PIP_USER": "0", "PIP_REQUIRE_VIRTUALENV": "0"}
-    done = subprocess.run(command, cwd=ROOT, env=variables, capture_output=True, text=True, errors="replace")
+    variables = (settings or {}) | os.environ | {"PIP_REQUIRE_VIRTUALENV": "0"}
+    done = subprocess.run(command, cwd=cwd, env=variables, capture_output=True, text=True, errors="replace")
     if done.returncode:
         reason = done.stderr.splitlines()[-12:]
         sys.exit("\n".join([*reason, "", advice]))
@@ -63,10 +64,13 @@ def install_settings() -> dict[str, str]:
     return settings
 
 
-def fetch_uv() -> Path:
-    # --target works where the system refuses global installs, and uv needs no venv module.
-    pip("install", "--upgrade", "--only-binary", ":all:", "--target", TOOLS, "--constraint", LOCK, "uv")
-    return next((ROOT / TOOLS).glob("*/uv.exe" if sys.platform == "win32" else "bin/uv"))
+def unpack_uv(wheels: Path) -> str:
+    """uv is one file, so it runs straight from its wheel."""
+    with ZipFile(next(wheels.glob("uv-*.whl"))) as wheel:
+        [name] = [name for name in wheel.namelist() if name.endswith(("/scripts/uv", "/scripts/uv.exe"))]
+        uv = wheel.extract(name, wheels)
+    os.chmod(uv, 0o755)
+    return uv
 
 
 def program(name: str) -> str | None:
@@ -91,19 +95,24 @@ def set_up() -> None:
     usable = is_right_version(program("python"))
     if usable and stamp.exists() and stamp.read_bytes() == wanted:
         return
-    print(f"Setting up Python {VERSION} and 400 MB of libraries in {ENVIRONMENT}. This takes a minute or two, once.")
+    print(f"Setting up Python {VERSION} in {ENVIRONMENT}, once: a minute or two, 400 MB to fetch and 1.5 GB on disk.")
     sys.stdout.flush()
-    uv = fetch_uv()
-    if not usable:
+    (ROOT / SCRATCH).mkdir(exist_ok=True)
+    with TemporaryDirectory(dir=ROOT / SCRATCH) as folder:
+        wheels = SCRATCH / Path(folder).name
+        locked = "--no-deps", "--only-binary", ":all:", "--requirement"
+        pip("download", *locked, ROOT / LOCK, "--python-version", VERSION, "-d", folder, settings=install_settings())
+        uv = unpack_uv(Path(folder))
+
+        if not usable and (ROOT / ENVIRONMENT).exists():
+            print(f"Replacing {ENVIRONMENT}, which is not of Python {VERSION}.", flush=True)
         python = PYTHON if is_right_version(PYTHON) else VERSION
-        step(NO_PYTHON, uv, "venv", "--quiet", "--clear", "--python", python, ENVIRONMENT)
-    with TemporaryDirectory(dir=ROOT / TOOLS) as folder:
-        wheels = TOOLS / Path(folder).name
-        locked = "--no-deps", "--only-binary", ":all:", "--requirement", LOCK
-        pip("download", *locked, "--python-version", VERSION, "--dest", wheels, settings=install_settings())
+        existing = "--allow-existing" if usable else "--clear"
+        step(NO_PYTHON, uv, "venv", "--quiet", existing, "--python", python, ENVIRONMENT, cwd=ROOT)
+
         # After a move the programs still name the old folder, so all are installed again.
-        anew = "--reinstall", "--no-cache", "--compile-bytecode", "--python", ENVIRONMENT
-        step(NOT_INSTALLED, uv, "pip", "install", *anew, "--no-index", "--find-links", wheels, *locked, "-e", ".")
+        install = uv, "pip", "install", "--reinstall", "--no-cache", "--compile-bytecode", "--python", ENVIRONMENT
+        step(NOT_INSTALLED, *install, "--no-index", "--find-links", wheels, *locked, LOCK, "-e", ".", cwd=ROOT)
     stamp.write_bytes(wanted)
 
 
@@ -112,7 +121,7 @@ def prepare_benchmark(name: str) -> None:
     if name not in names:
         sys.exit(f"Name one of the benchmarks: {', '.join(names)}.")
     peers = "--group", "benchmarks", "--constraint", LOCK
-    step(NO_PACKAGES, ROOT / PROGRAMS / "python", "-m", "pip", "install", *peers)
+    step(NO_PACKAGES, ROOT / PROGRAMS / "python", "-m", "pip", "install", *peers, cwd=ROOT)
 
 
 def hand_over(command: list[str]) -> int:

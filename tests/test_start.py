@@ -52,10 +52,10 @@ def project(tmp_path, monkeypatch):
     monkeypatch.setenv("PIP_DISABLE_PIP_VERSION_CHECK", "1")
     monkeypatch.setenv("UV_OFFLINE", "1")
     monkeypatch.setattr(start, "PYTHON", sys.executable)
-    monkeypatch.setattr(start, "fetch_uv", find_uv_bin)
+    monkeypatch.setattr(start, "unpack_uv", lambda _: find_uv_bin())
 
     def set_up(root, **settings):
-        (root / start.TOOLS).mkdir(parents=True, exist_ok=True)
+        root.mkdir(exist_ok=True)
         (root / "pyproject.toml").write_text('[build-system]\nrequires = []\nbuild-backend = "b"\nbackend-path = ["."]')
         (root / "b.py").write_text(BUILDER)
         (root / "tiny.py").write_text("import needed\ndef main(): print(needed.ORIGIN)")
@@ -75,11 +75,12 @@ def test_an_extra_index_for_an_older_python_hides_nothing(project, tmp_path):
     assert project(tmp_path / "p", index_url=main.as_uri(), extra_index_url=extras) == "main"
 
 
-def test_with_no_index_only_the_links_serve(project, tmp_path):
+def test_with_no_index_only_the_links_serve(project, tmp_path, monkeypatch):
     main, links = index(tmp_path / "main"), index(tmp_path / "links")
     with pytest.raises(SystemExit, match=r"(?s)needed==1.*pip could not fetch"):
         project(tmp_path / "p", index_url=main.as_uri(), no_index=1)
-    assert project(tmp_path / "p", find_links=(links / "needed").as_uri()) == "links"
+    monkeypatch.chdir(links)
+    assert project(tmp_path / "p", find_links="needed") == "links"
 
 
 def test_pips_install_section_is_followed(monkeypatch):
@@ -100,6 +101,7 @@ def test_a_project_runs_from_an_awkward_folder_and_after_a_move(project, tmp_pat
     (tmp_path / name / ".venv" / "added by hand").touch()
     moved = (tmp_path / name).rename(tmp_path / f"{name}, moved")
     assert project(moved) == "main" and (moved / ".venv" / "added by hand").exists()
+    assert str(moved) in (moved / start.PROGRAMS / "activate").read_text()
 
 
 @pytest.mark.slow
@@ -111,13 +113,16 @@ def test_the_environment_of_an_older_python_is_rebuilt(project, tmp_path):
     python.unlink()
     python.write_text("#!/bin/sh\necho Python 3.11.9")
     python.chmod(0o755)
-    assert project(root) == "main" and start.is_right_version(str(python))
+    with pytest.raises(SystemExit, match="pip could not fetch"):
+        project(root, no_index=1)
+    assert "3.11.9" in python.read_text()
+    assert project(root, no_index=0) == "main" and start.is_right_version(str(python))
 
 
 def test_without_the_right_python_it_says_what_to_install(project, tmp_path, monkeypatch):
     monkeypatch.setattr(start, "VERSION", "3.99")
     with pytest.raises(SystemExit, match="Install Python .* from python.org"):
-        project(tmp_path / "p")
+        project(tmp_path / "p", index_url=index(tmp_path / "main").as_uri())
 
 
 @pytest.mark.parametrize(
