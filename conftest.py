@@ -9,6 +9,7 @@ import pytest
 from nbval.plugin import IPyNbCell, IPyNbFile
 
 from criteria_lib.data.download import ORIGINS, data_folder, is_downloaded
+from tests.few_trials import use_few_trials
 from tests.findings import finding_cells
 from tests.solutions import as_code, is_solution
 
@@ -45,7 +46,9 @@ def pytest_make_collect_report(collector: pytest.Collector) -> Generator[None, A
     """After a notebook's cells, its stated findings are checked and its folded solutions run, in the same kernel."""
     report = yield
     if isinstance(collector, IPyNbFile) and report.passed:
-        for number, (sentence, cell) in enumerate(finding_cells(collector.path), 1):
+        whole = collector.compare_outputs or collector.config.option.slow
+        shortened = not whole and use_few_trials(collector.nb)  # its findings then wait for --slow
+        for number, (sentence, cell) in enumerate([] if shortened else finding_cells(collector.path), 1):
             given = {"cell": cell, "options": defaultdict(bool)}
             report.result.append(
                 IPyNbCell.from_parent(collector, name=f"Finding: {sentence}", cell_num=number, **given)

@@ -9,6 +9,7 @@ import nbformat
 import pytest
 from nbclient import NotebookClient
 
+from tests.few_trials import use_few_trials
 from tests.solutions import as_code, is_solution
 
 RELEASED = "1df9392"
@@ -27,8 +28,7 @@ def test_a_released_notebook_runs(number, tmp_path):
     name = git("ls-tree", "--name-only", RELEASED, "notebooks/").split()[number]
     notebook = nbformat.reads(git("show", f"{RELEASED}:{name}"), 4)
     notebook.cells += [as_code(cell) for cell in notebook.cells if is_solution(cell)]
-    for cell in notebook.cells:
-        cell.source = re.sub(r"(trials=|TRIALS = )\d+", r"\g<1>3", cell.source)
+    use_few_trials(notebook)
     NotebookClient(notebook, kernel_name="python3").execute(cwd=tmp_path)
     outputs = json.dumps([cell.get("outputs") for cell in notebook.cells])
     # An explorer shows its own errors, and a warning goes to stderr.
