@@ -14,12 +14,12 @@ from scipy.special import ndtr
 
 import criteria_lib as cl
 from criteria_lib.arrays import Array
-from criteria_lib.drivers.curves import CurveModel
-from criteria_lib.drivers.importance import LEAST_BEND, importance_of, shapley_r2, shares_of
-from criteria_lib.drivers.priorities import priorities_of
-from criteria_lib.drivers.responses import Responses
-from criteria_lib.drivers.segments import segments_of
 from criteria_lib.experiments.trials import run_trials
+from criteria_lib.survey.drivers.curves import CurveModel
+from criteria_lib.survey.drivers.importance import LEAST_BEND, importance_of, shapley_r2, shares_of
+from criteria_lib.survey.drivers.priorities import priorities_of
+from criteria_lib.survey.drivers.responses import Responses
+from criteria_lib.survey.drivers.segments import segments_of
 
 from .skipping import SKIPPING, unequal_sample, with_gaps
 from .timing import show

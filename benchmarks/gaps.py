@@ -12,9 +12,9 @@ from sklearn.impute import IterativeImputer
 
 import criteria_lib as cl
 from criteria_lib.arrays import Array
-from criteria_lib.drivers.gaps import DRAWS
-from criteria_lib.drivers.importance import shapley_r2, shares_of
 from criteria_lib.experiments.trials import run_trials
+from criteria_lib.survey.drivers.gaps import DRAWS
+from criteria_lib.survey.drivers.importance import shapley_r2, shares_of
 
 from .skipping import SKIPPING, with_gaps
 from .timing import show

@@ -4,10 +4,6 @@
 lazy from .data.datasets import load_dataset, published
 lazy from .data.download import download
 lazy from .data.simulate import simulate_ratings
-lazy from .drivers.importance import importance
-lazy from .drivers.pairs.verdict import find_interactions
-lazy from .drivers.priorities import curves, priorities
-lazy from .drivers.segments import compare_segments
 lazy from .experiments.part1.cells import cell_counts, interaction_surface
 lazy from .experiments.part1.protocol import compare_models
 lazy from .experiments.part1.summary import summarize
@@ -23,9 +19,13 @@ lazy from .jrank.estimators import JRank, PRank
 lazy from .jrank.measures import rank_utility
 lazy from .pooled.estimator import PooledModel
 lazy from .ratings.ratings import Ratings
-lazy from .reading.reader import read_ratings
 lazy from .recommender.estimator import KernelRecommender
-lazy from .report.report import make_report
+lazy from .survey.drivers.importance import importance
+lazy from .survey.drivers.pairs.verdict import find_interactions
+lazy from .survey.drivers.priorities import curves, priorities
+lazy from .survey.drivers.segments import compare_segments
+lazy from .survey.reading.reader import read_ratings
+lazy from .survey.report.report import make_report
 
 __all__ = [
     "InteractionModel",

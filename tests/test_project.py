@@ -79,7 +79,7 @@ def test_the_findings_that_are_checked_are_the_notebooks_own_words(notebook):
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_the_docs_examples_run_and_their_links_lead_somewhere(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    (tmp_path / "survey.csv").write_bytes((ROOT / "tests/reading/inputs/clean.csv").read_bytes())
+    (tmp_path / "survey.csv").write_bytes((ROOT / "tests/survey/reading/inputs/clean.csv").read_bytes())
     text, names = page.read_text(), {}
     for example in re.findall(r"```python\n(.*?)```", text, re.DOTALL):
         exec(example, names)
@@ -109,7 +109,7 @@ def test_the_wheel_works_outside_the_checkout(tmp_path):
     place = {"cwd": tmp_path, "env": os.environ | {"PYTHONPATH": str(tmp_path / "site")}, "check": True}
     report = [
         "report",
-        ROOT / "tests/reading/inputs/workbook.xlsx",
+        ROOT / "tests/survey/reading/inputs/workbook.xlsx",
         "--overall",
         "overall",
         "--criteria",

@@ -13,7 +13,7 @@ import criteria_lib as cl
 from criteria_lib import explorers, plots
 from criteria_lib.interactions.surface import Surface
 from criteria_lib.jrank import kernels
-from criteria_lib.report.report import Report
+from criteria_lib.survey.report.report import Report
 
 ROOT = Path(__file__).parents[1]
 SOURCES = {
@@ -77,7 +77,9 @@ def test_no_imports_go_in_a_circle():
     require_no_circle(SOURCES)
     late = "\ndef later():\n    from .page import page\n"
     with pytest.raises(CycleError):
-        require_no_circle(SOURCES | {"criteria_lib.report.analysis": SOURCES["criteria_lib.report.analysis"] + late})
+        require_no_circle(
+            SOURCES | {"criteria_lib.survey.report.analysis": SOURCES["criteria_lib.survey.report.analysis"] + late}
+        )
 
 
 def test_no_line_assigns_two_separate_things():

@@ -9,7 +9,7 @@ import pandas as pd
 
 from ..checks import unknown
 from ..ratings.ratings import ROLES, Ratings
-from ..reading.reader import read_ratings
+from ..survey.reading.reader import read_ratings
 from .download import ORIGINS, data_folder, is_at_hand
 from .stand_ins import stand_in
 

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from ..ratings.ratings import Ratings
-from ..reading.reader import read_ratings
+from ..survey.reading.reader import read_ratings
 from .simulate import NOISE, simulate_ratings, simulated, to_levels
 
 FILM_NOISE = 0.2

@@ -9,8 +9,6 @@ from matplotlib.axes import Axes
 
 from .. import plots
 from ..checks import unknown
-from ..data.simulate import simulate_ratings
-from ..drivers.pairs.verdict import find_interactions
 from ..experiments.part1.methods import YARDSTICKS
 from ..experiments.part1.summary import checked_trials, summarize
 from ..experiments.results import require_one_source
@@ -163,37 +161,3 @@ def _share_y(axes: list[Axes]) -> None:
         ax.set_ylim(min(limits), max(limits))
     for ax in axes[1:]:
         ax.set(yticks=[], ylabel="")
-
-
-def explore_worlds() -> Explorer:
-    """A simulated survey, judged by the paper's rule and by `find_interactions`.
-
-    Returns:
-        An `Explorer`. Make it the last line of a notebook's cell to show it.
-
-    Example:
-        >>> from criteria_lib import explorers
-        >>> explorer = explorers.explore_worlds()
-    """
-
-    stage = Stage(lambda: placed(3.6, (0.18, 0.19, 0.29, 0.64), (0.68, 0.19, 0.29, 0.64)))
-
-    def draw(sample: int, **settings: Any) -> Axes:
-        world = simulate_ratings(**settings, seed=sample)
-        model = fitted(InteractionModel(world.scales), world)
-        left, right = stage()
-        plots.cv_gains(model.cv_rmse_.min(), model.selected_, world.source, left)
-        return plots.effects(find_interactions(world), right)
-
-    strengths = [0, 0.25, 0.5, 0.75, 1]
-    return Explorer(
-        draw,
-        curvature=slider(strengths, 0),
-        ceiling=slider(strengths, 1),
-        rater_differences=slider(strengths, 0),
-        item_differences=slider(strengths, 0),
-        lazy=slider([0, 0.05, 0.1, 0.2, 0.3], 0),
-        interaction=slider([0, 0.1, 0.25, 0.5], 0),
-        rows=slider([100, 300, 1000, 2000, 5000, 20000], 2000),
-        sample=slider(range(1, 11), 1),
-    )

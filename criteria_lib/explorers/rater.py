@@ -10,11 +10,11 @@ from matplotlib.axes import Axes
 from matplotlib.patches import Rectangle
 
 from ..checks import in_words
-from ..drivers.simple_rules import FEWEST, nearest_rules, rule_misses
 from ..plots.stage import Stage, placed
 from ..plots.style import BLUE, GREY, finish, name_rows, say
 from ..plots.surfaces import Colours, draw_surface, footnote
 from ..pooled.one_rater import smooth_surface
+from ..pooled.simple_rules import FEWEST, nearest_rules, rule_misses
 from ..ratings.scale import Scale
 from .controls import in_turn, slider
 from .explorer import Explorer

@@ -11,7 +11,7 @@ from ..arrays import Array
 from ..checks import require_matching_rows, unknown
 from ..ratings.ratings import ROLES
 from ..ratings.scale import MAX_BANDS, Scale, ScaleSpec, declared_scale
-from ..reading.values import checked_scale, parse_cells, require_within_ends
+from ..ratings.values import checked_scale, parse_cells, require_within_ends
 from .design import Design
 
 

@@ -1,7 +1,5 @@
 """Functions from results to a figure. Each takes an optional `ax` and returns it."""
 
-from .answers import curve, priorities
-from .drivers import effects, importance_shares
 from .ideas import folds, hidden_liking, shrinkage
 from .kernels import kernel_matrix, neighbours
 from .learning import alphas, thresholds
@@ -11,6 +9,8 @@ from .ratings import rating_counts, trends
 from .style import finish, panels
 from .surfaces import surface, surfaces
 from .trials import selected_models, trial_errors, trial_gains, user_gains
+lazy from ..survey.plots.answers import curve, priorities
+lazy from ..survey.plots.drivers import effects, importance_shares
 
 __all__ = [
     "alphas",

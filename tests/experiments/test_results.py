@@ -8,8 +8,8 @@ import pytest
 
 import criteria_lib as cl
 from criteria_lib import plots
+from criteria_lib.experiments.beside_paper import beside_paper, rankers_beside_paper
 from criteria_lib.plots.export import alt_text, html_table
-from criteria_lib.report.beside_paper import beside_paper, rankers_beside_paper
 
 
 def through_csv(table):

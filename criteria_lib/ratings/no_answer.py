@@ -1,0 +1,32 @@
+"""The usual English ways to give no answer."""
+
+import re
+
+from .cells import BLANKS, numbered
+
+NO_ANSWER = re.compile(
+    r"(i )?((do not|don't|dont) (know|remember|recall|use)( it| this)?"
+    r"|(can't|cannot|can not|unable to) (say|judge|rate|tell)"
+    r"|(does not|doesn't|did not|didn't) (apply|use|answer|visit|try|attend)( it| this| to me)?"
+    r"|(have not|haven't|never) (used|tried|visited)( it| this)?"
+    r"|(have )?no (opinion|answer|response|experience)"
+    r"|not (applicable|answered|asked|used|sure|rated)|(would )?(prefer not to|rather not) (say|answer)"
+    r"|refused|refusal|unsure|unknown|skipped|missing|dk|na|n-a)"
+)
+
+
+JOINERS = re.compile(r"\s*(?:[,;/()]|\bor\b| - )\s*")
+
+
+def means_no_answer(words: float | str) -> bool:
+    """Whether plain text is a usual way to give no answer, or several joined, as in "don't know / not applicable"."""
+    if not isinstance(words, str):
+        return False
+    parts = [part for part in JOINERS.split(words.replace("n/a", "na").rstrip(".")) if part]
+    return bool(parts) and all(NO_ANSWER.fullmatch(part) for part in parts)
+
+
+def is_no_answer(value: float | str) -> bool:
+    """Whether a cell's value is blank, or says so in the usual words, with a number or without."""
+    _, words = numbered(value) or (None, value)
+    return value in BLANKS or means_no_answer(words)

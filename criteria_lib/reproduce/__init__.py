@@ -1,0 +1,1 @@
+"""`criteria reproduce`: every table and figure of both papers, as files."""

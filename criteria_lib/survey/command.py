@@ -1,0 +1,68 @@
+"""`criteria report`."""
+
+import argparse
+import shlex
+import warnings
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any
+
+from ..ratings.cells import cell_value
+from .reading.files import read_table
+from .reading.reader import read_ratings
+from .reading.scales import ScaleError
+from .reading.table import Request
+from .report.files import default_path
+from .report.report import make_report
+from .report.sentences import answer
+
+
+def add_options(add: Callable[..., Any]) -> None:
+    add("file", type=Path)
+    add("--overall", metavar="COLUMN")
+    add("--criteria", nargs="+", metavar="COLUMN")
+    for role in "user", "item", "segment", "weight":
+        add(f"--{role}", metavar="COLUMN")
+    add("--scale", nargs="+", metavar="END", help="the two ends, or the labels in order, for all columns")
+    add("--scale-of", nargs="+", action="append", default=[], metavar=("COLUMN", "END"), help="the same for one column")
+    add("--missing", nargs="+", default=[], metavar="CODE", help="codes for no answer in all columns")
+    add("--missing-of", nargs="+", action="append", default=[], metavar=("COLUMN", "CODE"), help="the same by column")
+    add("--label", nargs=2, action="append", default=[], metavar=("COLUMN", "WORDS"), help="what to show for a column")
+    add("--sheet", help="a workbook's sheet (default: the first visible one with the columns)")
+    add("--encoding", help="of a file that is neither Unicode nor Windows-1252, such as cp1251")
+    add("--output", type=Path, help="default: the file's name with _report.html, in this folder")
+
+
+def run(arguments: argparse.Namespace) -> None:
+    if not (arguments.overall and arguments.criteria):
+        table = read_table(arguments.file, Request(sheet=arguments.sheet, encoding=arguments.encoding))
+        columns = "".join(f"\n  {name}  {column.wording}".rstrip() for name, column in table.columns.items())
+        raise ValueError(f"Name the columns, as in: --overall overall --criteria food service. The file has:{columns}")
+    if arguments.missing and arguments.missing_of:
+        raise ValueError("Give either --missing for all columns or --missing-of for each, not both.")
+    scales = dict.fromkeys([*arguments.criteria, arguments.overall] if arguments.scale else [], arguments.scale)
+    scales |= {name: entries for name, *entries in arguments.scale_of}
+    passed_on = "overall", "criteria", "user", "item", "segment", "weight", "sheet", "encoding"
+    try:
+        with warnings.catch_warnings(action="ignore", category=UserWarning):  # the account of the data has them
+            ratings = read_ratings(
+                arguments.file,
+                **{name: getattr(arguments, name) for name in passed_on},
+                scale={name: typed_scale(entries) for name, entries in scales.items()},
+                missing=arguments.missing or {name: codes for name, *codes in arguments.missing_of},
+                labels=dict(arguments.label),
+            )
+    except ScaleError as error:
+        options = [("--scale-of", name, *spec) for name, spec in error.scale.items()]
+        options += [("--missing-of", name, *codes) for name, codes in error.missing.items()]
+        raise ValueError(error.with_advice(shlex.join(str(word) for option in options for word in option))) from error
+    print(ratings, end="\n\n", flush=True)
+    report = make_report(ratings)
+    path = report.save(arguments.output or default_path(arguments.file, ratings))
+    print(*answer(report), f"\nThe report is {path}", sep="\n")
+
+
+def typed_scale(entries: Sequence[str]) -> list[Any]:
+    """A scale as someone typed it: numbers if every entry is one, and otherwise labels."""
+    values = [cell_value(entry) for entry in entries]
+    return values if all(isinstance(value, float) for value in values) else [entry.strip() for entry in entries]

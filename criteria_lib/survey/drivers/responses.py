@@ -1,0 +1,126 @@
+"""A survey as the answers see it: every row with an overall rating, its weight, and several fillings of its gaps."""
+
+from collections.abc import Iterable, Iterator
+from copy import copy
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from ...arrays import Array, one_thread
+from ...ratings.ratings import Ratings
+from .estimates import Estimate
+from .gaps import draw_gaps, rows_of_each
+
+MAX_BLOCKS = 40  # each costs a whole set of regressions, and more would narrow the t interval by only 3%
+MAX_SEGMENTS = 200
+OVERALL_BANDS = 13  # more thresholds would each rest on few ratings
+# A criterion that most skipped needs so many answers, and this share of the rows. From fewer, filling would invent it.
+FEWEST_ANSWERS = 60
+LEAST_ANSWERED = 0.03
+FEWEST_IN_SEGMENT = 10
+
+
+class Responses:
+    """Arrays with an entry for each row of `ratings.answers`.
+
+    Attributes:
+        x: (rows, criteria), on the raters' scales, with NaN for a gap.
+        y: The overall rating.
+        set_aside: (criteria,): those with too few answers. The filled tables hold them still, at their middle.
+        weights: Scaled so that they sum to the number of equal rows that would tell as much (Kish 1965).
+        block: The row's block of the jackknife. A rater's rows share one, so they do not pass for independent.
+        segment: The row's place in `segments`. A row with none comes after them.
+        group: The same, or 0 for all where the segments are too many for terms of their own.
+    """
+
+    def __init__(self, ratings: Ratings, seed: int) -> None:
+        answers = ratings.answers
+        if not ratings.criteria or answers.empty:
+            raise ValueError("This needs at least one criterion and some rows.")
+        self.ratings = ratings
+        self.seed = seed
+        self.scales = [ratings.scales[name] for name in ratings.criteria]
+        self.overall = ratings.scales["overall"]
+        self.x = answers[ratings.criteria].to_numpy(float)
+        self.y = answers["overall"].to_numpy(float)
+        self.answered = ~np.isnan(self.x)
+        for name in np.array(ratings.criteria)[~self.answered.any(axis=0)]:
+            raise ValueError(f"No row with an overall rating has an answer for {str(name)!r}. Leave it out.")
+        counts = self.answered.sum(axis=0)
+        self.set_aside = counts < np.clip(FEWEST_ANSWERS, LEAST_ANSWERED * len(answers), len(answers) / 2)
+        self.gaps = ~self.answered & ~self.set_aside
+        self.weights = effective(ratings.weights)
+        self.rater = numbers_of(answers["user"]) if "user" in answers else np.zeros(len(answers), dtype=int)
+        if not self.rater.any():  # with no users, or only one, each row counts as a rater
+            self.rater = np.arange(len(answers))
+        self.block = (np.random.default_rng(seed).permutation(self.rater.max() + 1) % MAX_BLOCKS)[self.rater]
+        codes, self.segments = pd.factorize(answers.get("segment", pd.Series(np.nan, answers.index)), sort=True)
+        self.segment = np.where(codes < 0, len(self.segments), codes)
+        self.group = self.segment if len(self.segments) <= MAX_SEGMENTS else np.zeros_like(self.segment)
+
+    @cached_property
+    def fillings(self) -> Array:
+        """(draws, gaps). A table with no gap has one draw."""
+        if not self.gaps.any():
+            return np.zeros((1, 0))
+        x = np.column_stack([scale.rescale(column) for scale, column in zip(self.scales, self.x.T, strict=True)])
+        rng = np.random.default_rng([self.seed, 1])
+        with one_thread():
+            donors = draw_gaps(
+                x[:, ~self.set_aside], self.overall.rescale(self.y), self.weights, self.rater, self.group, rng
+            )
+        return self.x[donors, np.nonzero(self.gaps)[1]]
+
+    def tables(self) -> Iterator[Array]:
+        """`x` with each filling of its gaps."""
+        for filling in self.fillings:
+            table = self.x.copy()
+            table[self.gaps] = filling
+            table[:, self.set_aside] = np.array([scale.unscale(np.array(0.5)) for scale in self.scales])[self.set_aside]
+            yield table
+
+    def only(self, rows: Array) -> Responses:
+        """The rows that a mask marks, with the fillings that they have here."""
+        part = copy(self)
+        part.fillings = self.fillings[:, rows[np.nonzero(self.gaps)[0]]]
+        for name in "x", "y", "answered", "gaps", "rater", "segment":
+            setattr(part, name, getattr(self, name)[rows])
+        part.weights = effective(self.weights[rows])
+        part.group = pd.factorize(self.group[rows])[0]
+        part.block = pd.factorize(self.block[rows])[0]
+        return part
+
+    @property
+    def block_rows(self) -> list[Array]:
+        return rows_of_each(self.block)
+
+    def unasked(self) -> Array:
+        """(segments, criteria): where a segment has hardly any answer, so that its filled ones are only the others'."""
+        counts = np.array([np.bincount(self.segment, own) for own in self.answered.T]).T
+        few = counts < np.minimum(FEWEST_IN_SEGMENT, np.bincount(self.segment) / 4)[:, None]
+        return few[: len(self.segments)] | self.set_aside
+
+    def means(self, columns: Iterable[Array], among: Iterable[Array] | None = None) -> Estimate:
+        """The weighted mean of each column: over all rows, or over those that its own mask in `among` marks."""
+        masks = None if among is None else iter(among)
+        sums = []
+        for column in columns:
+            weights = self.weights if masks is None else self.weights * next(masks)
+            sums.append([np.bincount(self.block, weights * column), np.bincount(self.block, weights)])
+        totals, counts = np.array(sums).transpose(1, 2, 0)
+        with np.errstate(invalid="ignore", divide="ignore"):
+            whole = totals.sum(axis=0) / counts.sum(axis=0)
+            return Estimate.of([whole], (totals.sum(axis=0) - totals) / (counts.sum(axis=0) - counts))
+
+
+def effective(weights: Array) -> Array:
+    """Scaled so that Σw = Σw²."""
+    weights = weights / weights.max()
+    return weights * weights.sum() / (weights @ weights)
+
+
+def numbers_of(ids: pd.Series) -> Array:
+    """Ids numbered from 0 as they appear. Each blank counts as one more."""
+    numbers = pd.factorize(ids)[0]
+    return np.where(numbers < 0, numbers.max() + np.cumsum(numbers < 0), numbers)

@@ -1,0 +1,248 @@
+"""`read_ratings`: a user's table to `Ratings`, with every row accounted for."""
+
+import warnings
+from collections.abc import Collection, Mapping, Sequence
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ...arrays import Array
+from ...checks import listing, unknown
+from ...ratings.cells import cell_text, cell_value, plain
+from ...ratings.ratings import ROLES, WEIGHT, Ratings, in_figures
+from ...ratings.scale import Scale, ScaleSpec, declared_scale
+from .files import Source, read_table
+from .labels import short_labels
+from .remarks import against_the_data, on_no_answer
+from .scales import read_values
+from .spellings import one_spelling
+from .table import Column, Request, Table, matches
+from .weights import read_weights
+
+MAX_CRITERIA = 20
+Missing = Collection[Any] | Mapping[str, Collection[Any]]
+
+
+def read_ratings(
+    source: Source | Ratings,
+    *,
+    overall: str,
+    criteria: Sequence[str] = (),
+    scale: ScaleSpec | None = None,
+    user: str | None = None,
+    item: str | None = None,
+    segment: str | None = None,
+    weight: str | None = None,
+    missing: Missing = (),
+    labels: Mapping[str, str] | None = None,
+    sheet: str | int | None = None,
+    encoding: str | None = None,
+) -> Ratings:
+    """Read a table of ratings. Every row that is left out is counted, by reason.
+
+    Args:
+        source: A text file, compressed or not, a workbook, or a Parquet, SPSS, Stata or RecBole file (as a path, bytes,
+            an open file or an upload); a DataFrame; or `Ratings`. It is never changed.
+        overall: The column with the overall rating. Any column also answers to its question's wording.
+        criteria: The columns with the criteria, up to 20.
+        scale: One `(low, high)` for all columns, or a dict from columns to their ends or to their labels in order.
+            It may be left out for value labels, numbered labels and the common English answers.
+        user: The column that names the rater, if any. Ids read from text files and workbooks stay text.
+        item: The column that names the thing rated, if any.
+        segment: The column that names a group of raters, if any.
+        weight: The column with each row's sampling weight, if any. A row whose weight is blank or 0 is left out.
+        missing: The codes for no answer: one list for all columns, or a dict of lists by column.
+        labels: The words to show for some rating columns, in place of those from the file.
+        sheet: A workbook's sheet, by name or counted from 0. By default, the first visible one with the columns.
+        encoding: That of a file which is neither Unicode nor Windows-1252, such as "cp1251".
+
+    Returns:
+        `Ratings`. One `ValueError` names each value that is off its scale, with its column and line, and each scale
+        that is in doubt, with arguments to check and paste.
+
+    Example:
+        >>> import criteria_lib as cl
+        >>> file = b"food,liking\\n5,4\\n2,1\\n9,3\\n"
+        >>> cl.read_ratings(file, overall="liking", criteria=["food"], scale=(1, 5), missing=[9])
+        Ratings: your data
+        Rows read 3; kept 3.
+        The papers' models need complete rows. For them: dropped: incomplete 1; kept 2.
+        Most often lacking: food (1).
+    """
+    criteria = [criteria] if isinstance(criteria, str) else list(criteria)
+    if len(criteria) > MAX_CRITERIA:
+        raise ValueError(f"{len(criteria)} criteria is past the limit of {MAX_CRITERIA}. Choose fewer.")
+    roles = {"user": user, "item": item, "segment": segment}
+    ids = {role: name for role, name in roles.items() if name is not None}
+    rated = [*criteria, overall]
+    request = Request(
+        [*ids.values(), *([] if weight is None else [weight]), *rated],
+        rated,
+        _words_in(scale, missing),
+        sheet,
+        encoding,
+    )
+    table = read_table(source.answers if isinstance(source, Ratings) else source, request)
+    if table.cells.empty:
+        raise ValueError("The table has no rows.")
+    about = {name: table.columns[name] for name in rated}
+    if isinstance(source, Ratings):
+        about = {name: Column(name, source.labels.get(name, "")) for name in rated}
+    declared = _declared_scales(scale, about)
+    codes = _missing_codes(missing, about, declared)
+    reading = read_values(table, rated, declared, codes)
+    values = reading.values
+    shown = _shown(about, overall, labels or {})
+
+    warned = against_the_data(values, reading.scales, shown)
+    for warning in warned:
+        warnings.warn(warning.removeprefix("Warning: "), stacklevel=2)
+    taken = [
+        f"Scale taken from {one.basis}, for {listing(map(shown.get, one.columns), 21)}: {one.scale}."
+        for one in reading.taken
+    ]
+    remarks = [*warned, *table.remarks, *taken, *on_no_answer(table, values, codes)]
+
+    columns = {name: f"{name} rating" if name in ROLES else str(name) for name in criteria} | {overall: "overall"}
+    lacking = np.isnan(np.column_stack(list(values.values())))
+    unrated = {"no rating": lacking.all(axis=1)}
+    blank = {role: (table.cells[name].isna() | (table.cells[name] == "")).to_numpy() for role, name in ids.items()}
+    weights = {} if weight is None else {WEIGHT: read_weights(table.cells[weight], ~lacking[:, -1])}
+    weightless = {"no weight": ~(weights[WEIGHT] > 0)} if weights else {}
+    unnamed = {f"no {role}": rows for role, rows in blank.items()}
+    complete, dropped = _kept(table, unrated | {"incomplete": lacking.any(axis=1)} | unnamed | weightless)
+    used, unused = _kept(table, unrated | {"no overall rating": lacking[:, -1]} | weightless)
+
+    named = {role: _sortable(_ids(table, name)[used & ~blank[role]]) for role, name in ids.items()}
+    if "segment" in named:
+        named["segment"], respelled = one_spelling(named["segment"])
+        remarks += respelled
+    numbers = pd.DataFrame(weights | {columns[name]: values[name] for name in rated})
+    frame = pd.DataFrame({role: own[complete[own.index]] for role, own in named.items()} | dict(numbers[complete]))
+    frame = frame.reset_index(drop=True)
+    answers = frame
+    if (used != complete).any():
+        named = {role: own.astype("Int64") if own.dtype.kind in "iu" else own for role, own in named.items()}
+        answers = pd.DataFrame(named | dict(numbers[used])).reset_index(drop=True)
+    answered = lacking[~unrated["no rating"]]
+    gaps = {"rows lacking it": answered.sum(axis=0), "rows lacking only it": answered[answered.sum(1) == 1].sum(0)}
+    ratings = Ratings(
+        frame=frame,
+        scales={columns[name]: reading.scales[name] for name in rated},
+        name=_name(source),
+        simulated=isinstance(source, Ratings) and source.simulated,
+        dropped=dropped,
+        gaps=pd.DataFrame(gaps, pd.Index(columns.values(), name="column")),
+        labels={columns[name]: columns[name] if shown[name] == str(name) != overall else shown[name] for name in rated},
+        remarks=tuple(remarks),
+        wider=(frame, answers, unused),
+        origin=_origin(source) + (f" {table.sheet}" if table.sheet else ""),
+    )
+    if empty := [name for name, gaps in zip(rated, lacking[used].T, strict=True) if gaps.all()]:
+        what = f"has an answer for {listing(empty)}. Leave that out" if used.any() else "can be used"
+        raise ValueError(f"No row with an overall rating {what}. Rows {in_figures(ratings.answer_counts())}.")
+    return ratings
+
+
+def _kept(table: Table, reasons: Mapping[str, Array]) -> tuple[Array, dict[str, int]]:
+    """The rows that no reason marks, and a count of the others under the first reason of each."""
+    kept = np.ones(len(table.cells), dtype=bool)
+    dropped = dict(table.unread)
+    for reason, rows in reasons.items():
+        if count := int((rows & kept).sum()):
+            dropped[reason] = dropped.get(reason, 0) + count
+        kept &= ~rows
+    return kept, dropped
+
+
+def _origin(source: Source | Ratings) -> str:
+    if isinstance(source, Ratings):
+        return source.origin
+    return str(Path(source).expanduser().resolve()) if isinstance(source, str | PathLike) else ""
+
+
+def _name(source: Source | Ratings) -> str:
+    if isinstance(source, Ratings):
+        return source.name
+    if isinstance(source, Mapping):
+        return source.get("name", "your data")
+    return Path(source).name if isinstance(source, str | PathLike) else "your data"
+
+
+def _ids(table: Table, name: str) -> pd.Series:
+    """An id with a value label goes by that."""
+    cells = table.cells[name]
+    if labels := table.columns[name].value_labels:
+        return pd.Series(cells.to_numpy()).map(lambda code: labels.get(code) or cell_text(code), "ignore")
+    return pd.Series(cells.to_numpy())
+
+
+def _sortable(ids: pd.Series) -> pd.Series:
+    """Numbers among words cannot be sorted; a workbook's mixed column is read as text too."""
+    ids = ids.infer_objects()
+    return ids.astype(str) if ids.dtype == object else ids
+
+
+def _words_in(*settings: Any) -> frozenset[float | str]:
+    """All the levels and codes in some settings, however they are nested."""
+    words: set[float | str] = set()
+    for setting in settings:
+        if isinstance(setting, Scale):
+            words |= _words_in(*setting.labels)
+        elif isinstance(setting, str):
+            words.add(cell_value(setting))
+        elif isinstance(setting, Mapping | list | tuple | set):
+            words |= _words_in(*(setting.values() if isinstance(setting, Mapping) else setting))
+    return frozenset(words)
+
+
+def _by_column(settings: Mapping[str, Any], columns: Mapping[str, Column]) -> dict[str, Any]:
+    """A setting may go by any name that its column answers to."""
+    rated = list(columns)
+    by_name = {}
+    for key, value in settings.items():
+        places = [k for k, name in enumerate(rated) if name == key] or matches(list(columns.values()), key)
+        places = places or [k for k, name in enumerate(rated) if plain(name) == plain(key)]
+        if len(places) != 1:
+            raise unknown("rating column", key, rated)
+        by_name[rated[places[0]]] = value
+    return by_name
+
+
+def _declared_scales(scale: ScaleSpec | None, columns: Mapping[str, Column]) -> dict[str, Scale]:
+    specs = _by_column(scale, columns) if isinstance(scale, Mapping) else dict.fromkeys(columns, scale)
+    return {name: declared_scale(spec, name) for name, spec in specs.items() if spec is not None}
+
+
+def _shown(columns: Mapping[str, Column], overall: str, given: Mapping[str, str]) -> dict[str, str]:
+    criteria = {name: column for name, column in columns.items() if name != overall}
+    renamed = {name: str(label).strip() for name, label in _by_column(given, columns).items()}
+    shown = short_labels(criteria) | short_labels({overall: columns[overall]}) | renamed
+    of_criteria = [shown[name] for name in criteria]
+    if len(set(of_criteria)) < len(of_criteria) or not all(shown.values()):
+        raise ValueError(f"Each criterion needs a label of its own, and these are {listing(of_criteria, 20)}.")
+    return shown
+
+
+def _missing_codes(
+    missing: Missing, columns: Mapping[str, Column], scales: Mapping[str, Scale]
+) -> dict[str, list[Any]]:
+    def as_list(codes: Any) -> list[Any]:
+        return [codes] if np.isscalar(codes) else list(() if codes is None else codes)
+
+    if isinstance(missing, Mapping):
+        given = _by_column(missing, columns)
+        return {name: as_list(given.get(name)) for name in columns}
+    for name, scale in scales.items():
+        for code in as_list(missing):
+            value = cell_value(code)
+            numeric = isinstance(value, float) and not scale.labels and scale.low <= value <= scale.high
+            if numeric or value in map(cell_value, scale.labels):
+                raise ValueError(
+                    f"The missing code {code!r} is a rating on the scale of {name!r} ({scale}). "
+                    "Give the missing codes column by column."
+                )
+    return {name: as_list(missing) for name in columns}

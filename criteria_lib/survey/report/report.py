@@ -1,0 +1,58 @@
+"""`make_report`. The notebook, the command and Python all come here."""
+
+from os import PathLike
+from pathlib import Path
+
+from ...ratings.ratings import Ratings
+from .analysis import Findings, analyse
+from .files import save
+from .sentences import answer
+lazy from .page import page
+
+
+class Report(Findings):
+    """The findings on one table, as sentences, as a page and as files. See `make_report`."""
+
+    def html(self) -> str:
+        """The report as a web page.
+
+        Returns:
+            The HTML of one page that needs no other file.
+        """
+        return page(self)
+
+    def save(self, path: str | PathLike[str]) -> Path:
+        """Write the page, and its tables as CSV in a folder beside it. Only an earlier report is ever replaced.
+
+        Args:
+            path: The page's file. The folder gets its name, with `_tables`.
+
+        Returns:
+            The page's path.
+        """
+        return save(self, self.html(), Path(path))
+
+    def __repr__(self) -> str:
+        return "\n".join([repr(self.ratings), "", *answer(self)])
+
+
+def make_report(ratings: Ratings, *, seed: int = 0) -> Report:
+    """Find what matters, what to improve first, each curve's shape, which criteria interact, and how groups differ.
+
+    Args:
+        ratings: The data, with at least one criterion.
+        seed: Fills the gaps, and sets the held-out splits and any sample of a very large table.
+
+    Returns:
+        A report. Printed, it gives the answer in sentences. `html()` is the whole page, `save(path)` writes it, and
+        `tables` has its tables by name, among them `importance`, `priorities`, `verdicts` and the held-out `errors`.
+
+    Example:
+        >>> import criteria_lib as cl
+        >>> report = cl.make_report(cl.simulate_ratings(1000, interaction=0.5))
+        >>> "food and service interact" in str(report)
+        True
+        >>> list(report.tables)
+        ['rows', 'importance', 'priorities', 'curves', 'verdicts', 'errors', 'surfaces']
+    """
+    return Report(**vars(analyse(ratings, seed)))

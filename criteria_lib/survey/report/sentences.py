@@ -1,0 +1,261 @@
+"""The report's five answers in plain sentences."""
+
+from collections.abc import Hashable, Iterable
+from dataclasses import dataclass, field
+
+import pandas as pd
+
+from ...checks import in_words
+from ..drivers.pairs.kinds import OTHER
+from ..drivers.pairs.verdict import BENT, FOUND, INTERACT, LAZY, TOO_LITTLE
+from ..drivers.priorities import first_choice
+from ..drivers.shapes import DEAL_BREAKER, DELIGHTER, MIDDLE, MUST_HAVE, REVERSED, STEADY
+from ..labels import as_shown
+from .analysis import Findings
+from .held_out import PERSONAL
+from .tables import MOST_SEGMENTS
+
+WORTH_PCT = 0.5  # a smaller gain in held-out error is not worth a model for each person
+MOST_NAMED = 3  # more would bury the other findings
+MOST_DETAILS = 4
+LOOSE = 0.05  # of the scale's range: an interval that reaches this far rules out little
+# For one criterion, for several, and what it means.
+SHAPES = {
+    DEAL_BREAKER: ("is a deal-breaker", "are deal-breakers", "when rated low, nothing else makes up for it"),
+    MUST_HAVE: ("is a must-have", "are must-haves", "a poor rating costs far more than a top one adds"),
+    DELIGHTER: ("is a delighter", "are delighters", "a top rating adds far more than a poor one costs"),
+    MIDDLE: ("is best in the middle", "are best in the middle", "past some level, more is worse"),
+    REVERSED: ("works in reverse", "work in reverse", "higher ratings go with lower overall ones"),
+}
+
+
+@dataclass(frozen=True)
+class Answer:
+    """The `headline` and its `cautions` stand on the first screen, and the `details` in the question's own section."""
+
+    topic: str
+    headline: str
+    cautions: list[str] = field(default_factory=list)
+    details: list[str] = field(default_factory=list)
+
+
+def answers(report: Findings) -> dict[str, Answer]:
+    return {
+        "matters": _what_matters(report),
+        "improve": _what_to_improve(report),
+        "shapes": _shapes(report),
+        "pairs": _pairs(report),
+        "groups": _groups(report),
+    }
+
+
+def answer(report: Findings) -> list[str]:
+    """All of them, as lines of text."""
+    lines = []
+    for one in answers(report).values():
+        lines += [f"{one.topic}: {one.headline}", *(f"  Caution: {caution}" for caution in one.cautions)]
+        lines += [f"  {detail}" for detail in one.details]
+    return lines
+
+
+def _few(names: Iterable[object], joiner: str = "and") -> str:
+    said = list(map(str, names))
+    rest = len(said) - MOST_NAMED
+    return in_words([*said[:MOST_NAMED], f"{rest} more"] if rest > 1 else said, joiner)
+
+
+def _first(sentences: list[str], what: str) -> list[str]:
+    rest = len(sentences) - MOST_DETAILS
+    return [*sentences[:MOST_DETAILS], f"The full tables have {rest} more {what}."] if rest > 1 else sentences
+
+
+def _what_matters(report: Findings) -> Answer:
+    warnings = [remark.removeprefix("Warning: ") for remark in report.ratings.remarks if remark.startswith("Warning")]
+    cautions = [*(warning[0].upper() + warning[1:] for warning in warnings), *report.doubts]
+    if report.too_thin:
+        return Answer("What matters", f"The data is too thin to rank the criteria: {report.too_thin}.", cautions)
+    shares = as_shown(report.importance).dropna(subset="share").sort_values("share", ascending=False)
+    top = shares.iloc[0]
+    rivals = shares.index[1:][shares["high"].iloc[1:] >= top["low"]]
+    headline = f"The criteria account for {shares['r2'].sum():.0%} of the variation in the overall rating."
+    if len(shares) > 1:
+        headline += f" The largest share of that, {top['share']:.0%}, goes with {top.name}"
+        headline += f", though the data cannot firmly rank it above {_few(rivals, 'or')}." if len(rivals) else "."
+    return Answer("What matters", headline, cautions)
+
+
+def _what_to_improve(report: Findings) -> Answer:
+    units = report.units
+    gains = as_shown(report.priorities).dropna(subset="gain").sort_values("gain", ascending=False, kind="stable")
+    now = f"Today the {units.of_mean.replace('%', 'share')} is {units.said_mean(float(report.mean.value))}"
+    if (score := report.promoter_score) is not None:
+        ends = f"{max(float(score.low), -100):z.0f} to {min(float(score.high), 100):z.0f}"
+        now += f", and the net promoter score {float(score.value):z.0f} ({ends})"
+    cautions = [*report.seldom_answered, *_skippers(report)]
+    cautions += ["The caution above holds for this too."] if report.doubts else []
+    first = first_choice(gains)
+    if report.too_thin or first is None:
+        headline = f"{now}. The data does not show that any one criterion would raise it."
+        return Answer("What to improve first", headline, cautions)
+    top = gains.loc[first]
+    gain, low, high = (units.said_change(top[name]) for name in ("gain", "low", "high"))
+    headline = f"{top.name}. Rated one level higher, it would be worth {gain} {units.of_change} ({low} to {high})"
+    headline += f", and add {top['nps_gain']:z.0f} to the net promoter score." if score is not None else "."
+    if len(rivals := gains.index[gains["high"] >= top["low"]].drop(top.name)):
+        headline += f" But {_few(rivals, 'or')} may be worth as much."
+    return Answer("What to improve first", f"{headline} {now}.", [*_unequal_steps(report, gains, first), *cautions])
+
+
+def _unequal_steps(report: Findings, gains: pd.DataFrame, first: Hashable) -> list[str]:
+    scales = report.ratings.labelled().scales
+    levels = pd.Series({name: len(scales[str(name)].levels) for name in gains.index})
+    fairly = first_choice(gains.assign(gain=gains["gain"] * (levels - 1)))
+    if levels[fairly] == levels[first]:
+        return []
+    return [
+        f"One level is a larger step for {first} ({levels[first]} levels) than for {fairly} ({levels[fairly]}). For "
+        f"equal parts of their scales, {fairly} comes first."
+    ]
+
+
+def _skippers(report: Findings) -> list[str]:
+    if report.skippers is None:
+        return []
+    units = report.units
+    table = as_shown(report.skippers)
+    table = table.assign(apart=(table["overall_if_skipped"] - table["overall_if_answered"]).abs())
+    cautions = []
+    for way, own in table[table["skippers_are"] != ""].sort_values("apart", ascending=False).groupby("skippers_are"):
+        by = f"{'up to ' * (len(own) > 1)}{units.said_change(own['apart'].max())} {units.of_change}"
+        cautions.append(
+            f"Those who skipped {_few(own.index, 'or')} are {way} than those who answered, by {by}. The figures "
+            "assume that they would have answered like others with the same ratings."
+        )
+    return cautions
+
+
+def _shapes(report: Findings) -> Answer:
+    topic = "Deal-breakers and delighters"
+    if report.too_thin:
+        return Answer(topic, "The data is too thin to tell.")
+    shapes = as_shown(report.priorities).sort_values("gain", ascending=False, kind="stable")["shape"]
+    said = []
+    for shape, (one, several, meaning) in SHAPES.items():
+        if len(names := shapes.index[shapes == shape]):
+            said.append(f"{_few(names)} {one if len(names) == 1 else several}: {meaning}.")
+    for name, curve in as_shown(report.curves).groupby("criterion", sort=False):
+        if (curve["high"].iloc[1:-1] < curve["low"].iloc[[0, -1]].min() - LOOSE * report.units.scale.span).any():
+            said.append(f"{name} is worst in the middle: both its ends go with higher overall ratings.")
+    steady = (shapes == STEADY).sum()
+    rising = {len(shapes): "every criterion", 0: "no criterion"}.get(steady, f"{steady} of the {len(shapes)} criteria")
+    return Answer(topic, " ".join(said) or f"None is clear. A steady rise shows for {rising}.")
+
+
+def _pair_sentences(verdicts: pd.DataFrame) -> list[str]:
+    """One for each pair that was found, the largest effect first."""
+    found = verdicts[verdicts["verdict"].isin(FOUND)]
+    sentences = []
+    for pair in found.sort_values("effect", ascending=False).itertuples():
+        sense = "" if pair.verdict == INTERACT else " on this scale"
+        kind = "in a pattern of their own" if pair.kind == OTHER else f"and {pair.kind}"
+        example = f": {pair.example}" if pair.example else ""
+        caveat = f" {BENT.capitalize()}." if sense else ""
+        sentences.append(
+            f"{pair.first} and {pair.second} interact{sense}, {kind}{example}. "
+            f"This moves a typical rating by {pair.effect:.2f} points.{caveat}"
+        )
+    return sentences
+
+
+def _pairs(report: Findings) -> Answer:
+    topic = "Criteria that depend on each other"
+    verdicts = as_shown(report.verdicts)
+    if verdicts.empty:
+        return Answer(topic, "With one criterion there is no pair that could interact.")
+    thin = verdicts[verdicts["verdict"] == TOO_LITTLE]
+    reasons = "; ".join(thin["note"].unique()[:2])
+    if len(thin) == len(verdicts):
+        return Answer(topic, f"The data is too thin to tell whether criteria interact: {reasons}.")
+    details = _first(_pair_sentences(verdicts), "such pairs")
+    details += [f"{len(thin)} pair(s) had too little data, such as: {reasons}."] if len(thin) else []
+    names = verdicts["first"] + " with " + verdicts["second"]
+    lazy = names[verdicts["note"] == LAZY]
+    cautions = [f"There seems to be an interaction ({_few(lazy)}), but {LAZY}."] if len(lazy) else []
+    found = verdicts[verdicts["verdict"].isin(FOUND)].sort_values("effect", ascending=False)
+    untested = f" {len(thin)} of the {len(verdicts)} pairs could not be tested." * bool(len(thin))
+    if len(found):
+        kinds = pd.Series({k: names[k] + f" ({kind})" * (kind != OTHER) for k, kind in found["kind"].items()})
+        strong = found["verdict"] == INTERACT
+        said = [f"{_few(kinds[strong])}: what one is worth depends on the other."] if strong.any() else []
+        if not strong.all():
+            opening = "Also, but perhaps" if said else "Perhaps"
+            said.append(f"{opening} only because of the scale's ends or bends: {_few(kinds[~strong])}.")
+        if report.units.in_percent:
+            details.append(f"Here {report.units.scale.span / 100:g} points is one percentage point.")
+        return Answer(topic, " ".join(said) + untested, cautions, details)
+    most = verdicts["high"].max()
+    hinted = len(lazy) or (verdicts["p_value"] < 0.05).any()
+    loose = most > LOOSE * report.ratings.scales["overall"].span
+    headline = (
+        f"No pair of criteria {'is sure to have' if hinted else 'shows'} an interaction that matters"
+        + (", but the data is too thin to rule out one" if loose else ". The data leaves room for effects")
+        + f" of up to {report.units.said_change(most)} {report.units.of_change}.{untested}"
+    )
+    return Answer(topic, headline, cautions, details)
+
+
+def _groups(report: Findings) -> Answer:
+    people = _people(report)
+    if report.segments is None:
+        said = [*filter(None, [report.why_no_segments]), *people]
+        return Answer("Groups", " ".join(said) or "No segment was named, so groups were not compared.")
+    units = report.units
+    table = as_shown(report.segments)
+    groups = table.drop_duplicates("segment").sort_values("mean", ascending=False, kind="stable")
+    differing = table[table["differs"]].assign(apart=lambda own: own["slope"] - own["others_slope"])
+    differing = differing.sort_values("apart", ascending=False, key=abs)
+    if not groups["comparable"].any():
+        return Answer("Groups", "The segments have too few raters to be compared.", details=people)
+    rest = "the rest"
+    if len(groups) == 2:  # each is the other's rest
+        happier, other = groups.itertuples()
+        means = f"{units.said_mean(happier.mean)} against {units.said_mean(other.mean)}"
+        moods = [f"{happier.segment} is happier than {other.segment} ({means})"] if happier.happiness else []
+        differing = differing[differing["apart"] > 0]
+        rest = ""
+    else:
+        moods = []
+        for mood, own in ("happier", groups), ("less happy", groups[::-1]):
+            own = own[own["happiness"] == mood]
+            named = [f"{row.segment} ({units.said_mean(row.mean)})" for row in own.itertuples()]
+            moods += [f"{_few(named)} {'is' if len(named) == 1 else 'are'} {mood} than the rest"] if named else []
+    cares = []
+    details = []
+    for row in differing.itertuples():
+        others = rest or groups["segment"][groups["segment"] != row.segment].iloc[0]
+        cares.append(f"{row.criterion} counts for {'more' if row.apart > 0 else 'less'} in {row.segment}")
+        details.append(
+            f"A step up in {row.criterion} is worth {units.said_change(row.slope)} {units.of_change} in "
+            f"{row.segment}, and {units.said_change(row.others_slope)} in {others}."
+        )
+    cut = [f"The table has the {MOST_SEGMENTS} largest of {len(groups)} segments."] * (len(groups) > MOST_SEGMENTS)
+    headline = f"{'; '.join(moods) or 'No segment is clearly happier than the rest'}. "
+    headline += (
+        f"They care about different things: {_few(cares)}." if cares else "None clearly cares about other things."
+    )
+    return Answer("Groups", headline, details=[*_first(details, "differences"), *cut, *people])
+
+
+def _people(report: Findings) -> list[str]:
+    if PERSONAL not in report.errors.index:
+        users = report.ratings.answers.get("user", pd.Series()).dropna()
+        thin = "The data is too thin to tell whether people differ: that needs several raters with several full rows."
+        return [thin] if users.duplicated().any() else []
+    row = report.errors.loc[PERSONAL]
+    if row["low_pct"] > 0 and row["gain_pct"] >= WORTH_PCT:
+        return [
+            f"{PERSONAL.capitalize()} predicts better than one for everyone, with {row['gain_pct']:.1f}% less error."
+        ]
+    if row["high_pct"] > 4 * WORTH_PCT:
+        return [f"The data is too thin to tell whether {PERSONAL} predicts better than one for everyone."]
+    return [f"{PERSONAL.capitalize()} does not predict clearly better than one for everyone."]

@@ -1,0 +1,83 @@
+"""The page's tables, in the order and the units of its charts, with headings in plain words."""
+
+import pandas as pd
+
+from ..labels import as_shown
+from ..units import Units
+from .analysis import Findings
+
+MOST_SEGMENTS = 12  # in the short table
+
+
+def percent(share: float) -> str:
+    return "" if pd.isna(share) else f"{share:.0%}"
+
+
+def _between(low: pd.Series, high: pd.Series) -> pd.Series:
+    return (low + " to " + high).where(~(low + high).str.contains("inf|nan") & (low != ""), "unknown")
+
+
+def page_tables(report: Findings) -> dict[str, pd.DataFrame]:
+    units = report.units
+    tables = {"priorities": _priorities(report, units), "shares": _shares(report, units)}
+    if report.segments is not None:
+        tables |= _segments(as_shown(report.segments), units)
+    if report.skippers is not None:
+        skippers = as_shown(report.skippers)
+        means = skippers.filter(like="overall_if").map(units.said_mean, "ignore")
+        columns = [skippers[["answered", "skipped"]], means, skippers["skippers_are"]]
+        tables["skippers"] = pd.concat(columns, axis=1).rename(columns=lambda name: name.replace("_", " "))
+    if not report.verdicts.empty:
+        verdicts = as_shown(report.verdicts).drop(columns=["example", "source"])
+        tables["verdicts"] = verdicts.sort_values(["p_value", "effect"], ascending=[True, False], ignore_index=True)
+    if not report.errors.empty:
+        errors = report.errors.drop(columns=["rows", "trials", "source"])
+        tables["errors"] = errors.rename(columns=lambda name: name.replace("_pct", " %"))
+    for table in tables.values():
+        table.attrs = {}  # the page names its data once
+    return {name: table.rename_axis(index=None) for name, table in tables.items()}
+
+
+def _priorities(report: Findings, units: Units) -> pd.DataFrame:
+    table = as_shown(report.priorities).sort_values("gain", ascending=False, kind="stable")
+    gain, low, high = (table[name].map(units.said_change) for name in ("gain", "low", "high"))
+    columns = {"worth": gain, "95% interval": _between(low, high)}
+    if "nps_gain" in table:
+        columns["net promoter"] = table["nps_gain"].map("{:+z.1f}".format, "ignore")
+    columns |= {"mean now": table["mean"].map("{:z.2f}".format), "at the top": table["top_share"].map(percent)}
+    return pd.DataFrame(columns | {"answers": table["answered"].map("{:,}".format)})
+
+
+def _shares(report: Findings, units: Units) -> pd.DataFrame:
+    table = as_shown(report.importance).sort_values("share", ascending=False)
+    columns = {
+        "share": table["share"].map(percent),
+        "95% interval": _between(table["low"].map(percent), table["high"].map(percent)),
+        "of all variation": table["r2"].map(percent),
+        "slope": table["slope"].map(units.said_change),
+    }
+    return pd.DataFrame(columns)
+
+
+def _segments(table: pd.DataFrame, units: Units) -> dict[str, pd.DataFrame]:
+    table = table.sort_values("mean", ascending=False, kind="stable").set_index("segment")
+    leading = table.sort_values("share", ascending=False, kind="stable").groupby(level=0).head(1)
+    groups = table.groupby(level=0).head(1)
+    groups = groups[groups.index.isin(groups["rows"].nlargest(MOST_SEGMENTS).index)]
+    short = {
+        "rows": groups["rows"].map("{:,}".format),
+        units.of_mean: groups["mean"].map(units.said_mean),
+        "95% interval": _between(groups["mean_low"].map(units.said_mean), groups["mean_high"].map(units.said_mean)),
+        "largest share": leading["criterion"].where(leading["share"].notna(), "")[groups.index],
+    }
+    full = {
+        "criterion": table["criterion"],
+        "rows": table["rows"],
+        units.of_mean: table["mean"].map(units.said_mean),
+        "share": table["share"].map(percent),
+        "slope": table["slope"].map(units.said_change),
+        "95% interval": _between(table["low"].map(units.said_change), table["high"].map(units.said_change)),
+        "the others' slope": table["others_slope"].map(units.said_change),
+        "differs": table["differs"].map({True: "yes", False: ""}),
+    }
+    return {"groups": pd.DataFrame(short), "slopes": pd.DataFrame(full)}
