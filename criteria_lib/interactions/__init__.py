@@ -2,10 +2,12 @@
 
 Read it in this order:
 
-    design.py       the features of Equations 1 and 2, and the list of models
-    selection.py    Equation 3, and the choice of penalty and model by cross-validation
+    design.py       Equations 1 and 2: the features, the prior and the list of models
+    ridge.py        Equation 3
+    selection.py    the choice of penalty and model by cross-validation
     estimator.py    `InteractionModel`, with `inputs.py` for its checks
-    surface.py      a pair's cell weights as a grid
+    surface.py      a pair's cell weights as a grid, as in Figure 1
 
-`fold_sums.py` and the files that end in `_errors.py` only make the cross-validation fast.
+`ridge_path.py` only makes the cross-validation fast. Ratings are rescaled by `Scale.rescale`, in `ratings/scale.py`.
+The trials, the lower bound and the tables are in `experiments/part1/`.
 """

@@ -20,6 +20,7 @@ from ..checks import unknown
 from ..ratings.ratings import Ratings
 from ..ratings.scale import MAX_BANDS, Scale
 
+MAX_COLUMNS = 5000  # XᵀX then takes 200 MB
 LARGEST_KEY = 2**62  # safely within a 64-bit integer
 
 
@@ -127,9 +128,27 @@ class Design:
             raise unknown("model", wanted, by_name)
         return by_name[wanted]
 
-    def cell_columns(self, model: Model) -> slice:
+    def cell_columns(self, model: Model) -> Array:
         """The columns that a model has besides the linear ones."""
-        return slice(self.starts[model.pairs.start], self.starts[model.pairs.stop])
+        return np.arange(self.starts[model.pairs.start], self.starts[model.pairs.stop])
+
+    def columns(self, model: Model) -> Array:
+        """The columns of X that a model has: the linear ones, then its cells."""
+        columns = np.concatenate([np.arange(self.linear_columns), self.cell_columns(model)])
+        if len(columns) > MAX_COLUMNS:
+            raise ValueError(
+                f"The model would have {len(columns):,} columns, past the limit of {MAX_COLUMNS:,}. "
+                "Use fewer criteria, or the linear and pooled methods."
+            )
+        return columns
+
+    def ones(self, model: Model) -> Array:
+        """(combinations, the model's pairs): which of its `columns` hold a 1, one for each pair."""
+        ones = np.empty((len(self.values), len(model.pairs)), dtype=np.int32)
+        skipped = self.starts[model.pairs.start] - self.linear_columns
+        for place, pair in enumerate(model.pairs):
+            ones[:, place] = self.starts[pair] - skipped + self.cells(pair)
+        return ones
 
     def cells(self, pair: int) -> Array:
         """(combinations,): the cell of a pair that each falls in, counted row by row."""

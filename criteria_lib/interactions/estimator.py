@@ -36,8 +36,7 @@ class InteractionModel(CriteriaRegressor):
         selected_: The chosen model's name.
         penalty_: Its penalty.
         weights_: Its bias and each criterion's weight, on the 0-1 scale.
-        cv_rmse_: The cross-validated error of each model tried (columns) at each penalty (rows). Where the model of
-            all pairs has over 500 columns, penalties under a hundredth of its best may be untried, and infinite.
+        cv_rmse_: The cross-validated error of each model tried (columns) at each penalty (rows).
 
     Example:
         >>> import criteria_lib as cl

@@ -1,22 +1,17 @@
 """The paper's procedure: ridge toward the prior, with the penalty and the model chosen by cross-validation."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property, partial
 
 import numpy as np
-from scipy.linalg import lapack
 
 from ..arrays import Array
 from ..checks import require_count
 from .design import LINEAR, Design, Model
 
 # Loading numba takes a second.
-lazy from .all_pairs_errors import AllPairs
-lazy from .few_combinations_errors import FewCombinations
-lazy from .fold_sums import Tally, cross_products, linear_products, tally
-lazy from .many_pairs_errors import ManyPairs
-lazy from .one_pair_errors import one_pair_errors
+lazy from .ridge import normal_equations, ridge
+lazy from .ridge_path import fold_products, row_basis, squared_errors, tridiagonalise
 
 SMALLEST_PENALTY = 1e-6  # stands for 0, where the system is singular
 PENALTIES = np.r_[SMALLEST_PENALTY, np.logspace(-2, 4, 37)]  # six steps a decade; this path reproduces the paper
@@ -24,11 +19,6 @@ FOLDS = 10  # as in the paper
 REFINING_STEPS = np.array([-0.8, -0.6, -0.4, -0.2, 0.2, 0.4, 0.6, 0.8])  # from the best penalty toward its neighbours
 TIE = 1e-7  # errors this close are equal, so that rounding never picks a model
 GUARD = 2.0  # standard errors: luck gives so large a lead about one time in twenty-five
-FEW_COMBINATIONS = 64  # up to here, solving for the combinations beats solving for the columns
-MANY_COLUMNS = 500  # with more, and as many combinations, iterating beats decomposing
-MAX_COLUMNS = 5000  # each fold's XᵀX then takes 200 MB
-
-Scorer = Callable[[Array], Array]  # from (penalties,) to each fold's summed squared error, (folds, penalties)
 
 
 @dataclass(frozen=True)
@@ -58,33 +48,20 @@ class Tuning:
 
 
 class Selector:
-    """Fits and tunes the models of one design, on any of its rows. `target` (rows,) is the rescaled overall rating.
-
-    It works with the prior's residuals r = y − Xw₀, on which ridge toward the prior is ordinary ridge toward zero.
-    """
+    """Fits and tunes the models of one design, on any of its rows. `target` (rows,) is y, rescaled."""
 
     def __init__(self, design: Design, target: Array) -> None:
         self.design = design
         self.target = target
         self.prior_prediction = design.predict(design.prior)
-        # For each combination and pair, the one cell column of X that holds a 1.
-        self.cells = np.empty((len(design.values), len(design.pairs)), dtype=np.int32)
-        for pair in range(len(design.pairs)):
-            self.cells[:, pair] = design.starts[pair] + design.cells(pair)
+        self._bases: dict[Model, Array] = {}
 
     def fit(self, rows: Array, model: Model, penalty: float) -> Array:
-        """The weights (columns,) of Wolfe and Zhang's Equation 3. The cells of other models stay at 0.
-
-        w = (λI + XᵀX)⁻¹ (λw₀ + Xᵀy) = w₀ + (λI + XᵀX)⁻¹ Xᵀr
-        """
-        columns = self._columns(model)
-        [products] = cross_products(self.design.values, self.cells, columns, *self._tally(rows, folds=1))
-        moment = products[0, 1:]
-        gram = products[1:, 1:]
-        gram.flat[:: len(gram) + 1] += max(penalty, SMALLEST_PENALTY)
-        _, _, departure, _ = lapack.dgesv(gram, moment)
+        """A model's weights (columns,), by Equation 3. The cells of other models stay at 0."""
         weights = self.design.prior.copy()
-        weights[columns] += departure
+        columns = self.design.columns(model)
+        gram, moment = self._normal_equations(rows, model)
+        weights[columns] = ridge(gram, moment, weights[columns], max(penalty, SMALLEST_PENALTY))
         return weights
 
     def tune(
@@ -103,14 +80,14 @@ class Selector:
         if len(rows) < folds:
             raise ValueError(f"{folds} folds need at least {folds} training rows, and there are {len(rows)}.")
         models = models or self.design.models
-        tally = self._tally(rows, folds)
-        scorers = self._scorers(models, tally)
-        fold_sizes = tally.counts.sum(axis=1, keepdims=True)
+        counts, sums, squares = self._fold_sums(rows, folds)
+        decomposed = [self._decompose(model, counts, sums, squares) for model in models]
+        fold_sizes = counts.sum(axis=1, keepdims=True)
 
         def rmse(tried: Array) -> Array:
             """From (models, penalties) to (models, folds, penalties)."""
-            squares = np.array([score(path) for score, path in zip(scorers, tried, strict=True)])
-            return np.sqrt(np.maximum(squares, 0) / fold_sizes)
+            squared = [squared_errors(*parts, path) for parts, path in zip(decomposed, tried, strict=True)]
+            return np.sqrt(np.maximum(squared, 0) / fold_sizes)
 
         path = np.maximum(penalties, SMALLEST_PENALTY)
         tried = path[None].repeat(len(models), axis=0)
@@ -124,49 +101,35 @@ class Selector:
         each = np.arange(len(models))
         return Tuning(models, tried[each, best], errors[each, :, best], paths)
 
-    def _tally(self, rows: Array, folds: int) -> Tally:
-        return Tally(*tally(self.design.combination, self.target, self.prior_prediction, rows, folds))
-
-    def _scorers(self, models: Sequence[Model], tally: Tally) -> list[Scorer]:
+    def _normal_equations(self, rows: Array | slice, model: Model) -> tuple[Array, Array]:
         design = self.design
-        cells = self.cells.take(models[0].pairs, axis=1) if len(models) == 1 else self.cells
-        by_fold = linear_products(design.values, cells, design.starts[-1], *tally)
-        total = by_fold.sum(axis=0)
-        scorers: list[Scorer] = []
-        for model in models:
-            if len(model.pairs) > 1 and min(design.starts[-1], len(design.values)) > MANY_COLUMNS:
-                _require_room(design.starts[-1])
-                scorers.append(ManyPairs(design.values, self.cells, design.starts[-1], tally))
-            elif len(model.pairs) > 1:
-                scorers.append(self._all_pairs.scorer(tally))
-            else:
-                columns = design.cell_columns(model)
-                scorers.append(partial(one_pair_errors, by_fold, total, columns.start, columns.stop))
-        return scorers
+        combination = design.combination[rows]
+        counts = np.bincount(combination)
+        sums = np.bincount(combination, self.target[rows])
+        return normal_equations(design.values, design.ones(model), len(design.columns(model)), counts, sums)
 
-    @cached_property
-    def _all_pairs(self) -> AllPairs | FewCombinations:
-        _require_room(self.design.starts[-1])
-        if len(self.cells) <= FEW_COMBINATIONS:
-            return FewCombinations(self.design.values, self.cells)
-        return AllPairs(self.design.values, self.cells, self.design.starts[-1])
+    def _fold_sums(self, rows: Array, folds: int) -> tuple[Array, Array, Array]:
+        """By fold and combination, the number of rows and the sum of r = y − Xw₀; and by fold, the sum of r²."""
+        combination = self.design.combination[rows]
+        residuals = self.target[rows] - self.prior_prediction[combination]
+        fold = np.arange(len(rows)) % folds
+        combinations = len(self.prior_prediction)
+        place = fold * combinations + combination
+        counts = np.bincount(place, minlength=folds * combinations).reshape(folds, -1)
+        sums = np.bincount(place, residuals, folds * combinations).reshape(folds, -1)
+        return counts, sums, np.bincount(fold, residuals**2)
 
-    def _columns(self, model: Model) -> Array:
-        cells = self.design.cell_columns(model)
-        columns = np.concatenate([np.arange(self.design.linear_columns), np.arange(cells.start, cells.stop)])
-        _require_room(len(columns))
-        return columns
+    def _decompose(self, model: Model, *fold_sums: Array) -> tuple[Array, Array, Array]:
+        """The three steps of `ridge_path`, which then serve every penalty."""
+        if model not in self._bases:
+            gram, _ = self._normal_equations(slice(None), model)
+            self._bases[model] = row_basis(gram)
+        tests = fold_products(self.design.values, self.design.ones(model), self._bases[model], *fold_sums)
+        training = tests.sum(axis=0) - tests
+        return tests, training, tridiagonalise(training)
 
 
 def _penalties_around(best: Array, path: Array) -> Array:
     """(models, steps): finer penalties on both sides of each model's `best` place on the path, on a log scale."""
     places = best[:, None] + REFINING_STEPS
     return np.exp(np.interp(places, np.arange(len(path)), np.log(path)))
-
-
-def _require_room(columns: int) -> None:
-    if columns > MAX_COLUMNS:
-        raise ValueError(
-            f"The model would have {columns:,} columns, past the limit of {MAX_COLUMNS:,}. "
-            "Use fewer criteria, or the linear and pooled methods."
-        )

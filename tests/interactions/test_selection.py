@@ -37,9 +37,7 @@ def equation_3(X, y, prior, penalty):
 
 
 @pytest.mark.parametrize("seed", range(15))
-@pytest.mark.parametrize("few", [0, 400], ids=["by columns", "by combinations"])
-def test_the_fast_path_is_equation_3(seed, few, monkeypatch):
-    monkeypatch.setattr("criteria_lib.interactions.selection.FEW_COMBINATIONS", few)
+def test_the_fast_path_is_equation_3(seed):
     ratings = random_table(seed)
     design, y = design_and_target(ratings)
     rows, selector = np.random.default_rng(seed).permutation(len(y)), Selector(design, y)
@@ -60,19 +58,17 @@ def test_the_fast_path_is_equation_3(seed, few, monkeypatch):
         assert fitted == pytest.approx(X @ equation_3(X[rows[:9]], y[rows[:9]], prior, 0.5), abs=1e-10)
 
 
-@pytest.mark.parametrize("rows", [12, 150, 260, 1500])  # at 260 a fold has about as many rows as X has rank
+@pytest.mark.parametrize("rows", [12, 260, 1500])  # at 260 a fold has about as many rows as X has rank
 @pytest.mark.parametrize("noise", [0, 1])
-def test_iterating_chooses_as_decomposing_does(rows, noise, monkeypatch):
-    ratings = cl.simulate_ratings(rows, criteria=list("abcdef"), interaction=0.5, seed=rows)
-    design, y = design_and_target(ratings)
+def test_the_fast_path_holds_on_a_wide_table(rows, noise):
+    design, y = design_and_target(cl.simulate_ratings(rows, criteria=list("abcdef"), interaction=0.5, seed=rows))
     y = y if noise else (design.values[:, 1] * design.values[:, 2])[design.combination]
-    exact = Selector(design, y).tune(np.arange(rows))
-    monkeypatch.setattr("criteria_lib.interactions.selection.MANY_COLUMNS", 0)
-    quick = Selector(design, y).tune(np.arange(rows))
-    solved = np.isfinite(quick.paths)
-    assert quick.paths[solved] == pytest.approx(exact.paths[solved], rel=1e-4, abs=1e-6)
-    assert quick.fold_errors == pytest.approx(exact.fold_errors, abs=1e-6) and quick.best() == exact.best()
-    assert (PENALTIES[~solved[-1]] < exact.penalties[-1] / 50).all()
+    selector, model, every = Selector(design, y), design.models[-1], np.arange(rows)
+    tuning = selector.tune(every, [model])
+    for fold in 0, 9:
+        weights = selector.fit(every[every % 10 != fold], model, tuning.penalty(model))
+        misses = (design.predict(weights, model)[design.combination] - y)[fold::10]
+        assert tuning.fold_errors[0, fold] == pytest.approx(np.sqrt(np.mean(misses**2)), abs=1e-6)
 
 
 def test_scikit_learn_agrees_on_the_same_folds():
