@@ -9,11 +9,20 @@ from criteria_lib.arrays import Array
 from criteria_lib.experiments.part2.ablations import TABLE_1, TABLE_2
 from criteria_lib.experiments.part2.rankers import ALL
 from criteria_lib.experiments.part2.split import Sizes, Split
-from criteria_lib.jrank.levels import TIE, cut
-from criteria_lib.jrank.perceptron import Perceptron, epoch_order
+from criteria_lib.jrank.perceptron import TIE, cut, take_steps
 from criteria_lib.jrank.rating_table import RatingTable, places_among
+from criteria_lib.jrank.training import Training
 
 from .timing import megabytes, seconds, show
+
+
+def five_epochs(training: Training) -> tuple[Array, Array]:
+    """Each example's user and item, as rows of the kernels, and its level; and the order of the steps."""
+    table = training.table.keeping(training.table.trained)
+    user = places_among(training.users.learned, len(table.users))[table.user]
+    item = places_among(training.items.learned, len(table.items))[table.item]
+    rng = np.random.default_rng(0)
+    return np.column_stack([user, item, table.level]), np.concatenate([rng.permutation(len(user)) for _ in range(5)])
 
 
 def plain_fit(
@@ -37,13 +46,12 @@ def plain_fit(
 def plain_trial(split: Split, gram: bool) -> None:
     """It borrows our kernels and measures, and scores with matrix products."""
     training = split.training
-    examples = training.examples
-    order = epoch_order(len(examples), 5, np.random.default_rng(0))
+    examples, order = five_epochs(training)
     user = places_among(training.users.asked, len(split.table.users))[split.held_out.user]
     item = places_among(training.items.asked, len(split.table.items))[split.held_out.item]
     for ranker in TABLE_1 + TABLE_2:
-        users, _ = training.user_side.kernel(ranker.user_kernels)
-        items, cross = training.item_side.kernel(ranker.item_kernels)
+        users, _ = training.users.kernel(ranker.user_kernels)
+        items, cross = training.items.kernel(ranker.item_kernels)
         apart = ranker.method == "PRank"
         if apart:
             users = np.diag(users.diagonal())
@@ -64,13 +72,18 @@ def compare(table: RatingTable, seed: int) -> dict[str, float]:
             split.score(*split.predict(ranker))
 
     training = fresh().training
-    examples = training.examples
-    users, _ = training.user_side.kernel(ALL)
-    items, _ = training.item_side.kernel(ALL)
-    order = epoch_order(len(examples), 5, np.random.default_rng(0))
-    ours = Perceptron(users, items, 5).learn(examples, order).weights()[0][examples[:, 0], examples[:, 1]]
+    examples, order = five_epochs(training)
+    users, _ = training.users.kernel(ALL)
+    items, _ = training.items.kernel(ALL)
+
+    def our_loop() -> Array:
+        steps = np.column_stack([examples[order], np.arange(len(order))])
+        changes = take_steps(steps, users, items, 1.0, np.zeros((len(users), len(items))), np.zeros(4), np.zeros(4))
+        return np.bincount(order, changes)
+
+    ours = our_loop()
     assert all((plain_fit(examples, order, users, items, gram)[0] == ours).all() for gram in (False, True))
-    fit = seconds(lambda: Perceptron(users, items, 5).learn(examples, order))
+    fit = seconds(our_loop)
     printed, gram = (seconds(partial(plain_fit, examples, order, users, items, gram)) for gram in (False, True))
     trial = seconds(our_trial, 2)
     return {

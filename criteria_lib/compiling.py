@@ -26,5 +26,5 @@ class _SaysSo(event.Listener):
 
 
 event.register("numba:compile", _SaysSo())
+# The cache notices an edit only in the function's own file. So a compiled function uses nothing from another.
 compiled = njit(cache=True, fastmath=True, error_model="numpy")
-inlined = njit(cache=True, fastmath=True, error_model="numpy", inline="always")

@@ -12,8 +12,8 @@ from scipy.spatial.distance import pdist
 from .. import plots
 from ..arrays import Array
 from ..jrank.kernels import KERNELS
+from ..jrank.rating_matrix import EVERY, RatingMatrix
 from ..jrank.rating_table import RatingTable
-from ..jrank.seen import EVERY, Seen
 from ..plots.stage import Stage, placed
 from ..ratings.ratings import Ratings
 from .controls import choice
@@ -41,14 +41,14 @@ def explore_kernels(ratings: Ratings) -> Explorer:
     names = search.names.to_numpy()
     table = RatingTable.from_ratings(ratings)
     most_rated_first = table.items.get_indexer(search.names.index)
-    by_item = table.matrix(np.arange(len(table.users)), most_rated_first).T.tocsr()
+    by_item = table.matrix().T.tocsr()[most_rated_first]
     features = table.item_attributes.features
     stage = Stage(lambda: placed(4.2, (0.04, 0.14, 0.365, 0.73), (0.75, 0.16, 0.22, 0.71)))
 
     @cache
     def gram(name: str) -> Array:
-        seen = Seen(by_item, None if features is None else features[most_rated_first], EVERY)
-        return KERNELS[name](seen).astype(np.float32)
+        matrix = RatingMatrix(by_item, None if features is None else features[most_rated_first], EVERY)
+        return KERNELS[name](matrix).astype(np.float32)
 
     # One order for every picture, with items that correlate side by side.
     popular = gram("correlation")[:PICTURED, :PICTURED]

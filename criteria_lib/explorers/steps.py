@@ -10,12 +10,12 @@ from .. import plots
 from ..arrays import Array
 from ..checks import require_count
 from ..jrank.estimators import JRank
-from ..jrank.levels import cut
 from ..plots.stage import Stage
 from ..plots.style import label
 from .controls import choice, slider
 from .display import BLUE, notice
 from .explorer import Explorer
+lazy from ..jrank.perceptron import cut
 
 RULES = {"Algorithm 1": None, "margin 1": 1.0}
 MOST_EPOCHS = 40  # ratings that no thresholds can separate would keep a rule going for ever

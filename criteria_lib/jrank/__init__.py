@@ -2,12 +2,12 @@
 
 Read it in this order:
 
-    kernels.py          the kernels of Section 2.3, with `seen.py` and `attributes.py` for what they are made from
-    update_rules.py     Algorithm 1 and the margin rule
-    learning_loop.py    the steps of Equation 6, with `perceptron.py` for their state
-    training.py         which ratings each kernel sees
-    estimators.py       `JRank` and `PRank`, with `baselines.py` and `neighbours.py` for their rivals
-    measures.py         the three measures of Section 5
+    kernels.py       Equations 2 and 3, the kernels of Section 2.3, made from `rating_matrix.py` and `attributes.py`
+    training.py      Equation 4, their sums, and which ratings each one sees
+    perceptron.py    Equation 1, Algorithm 1, the margin rule, and the loop over Equation 6
+    estimators.py    `JRank` and `PRank`, with `baselines.py` and `neighbours.py` for their rivals
+    measures.py      the three measures of Section 5
 
 `rating_model.py`, `inputs.py`, `levels.py` and `rating_table.py` take users' own ids and levels to positions.
+The trials and the tables are in `experiments/part2/`.
 """

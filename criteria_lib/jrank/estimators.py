@@ -1,23 +1,174 @@
 """The paper's learner, and its one-user-at-a-time rival, as scikit-learn estimators."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from copy import copy
 from typing import Any, Self
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
 
 from ..arrays import Array
+from ..checks import require_count
 from ..ratings.ids import NEW, id_places
 from .inputs import as_table, id_columns, rating_rows
 from .kernels import PAPER_KERNELS, KernelSpec, kernel_weights
 from .levels import level_places
-from .perceptron import Perceptron, epoch_order
 from .rating_model import RatingModel
-from .rating_table import RatingTable, places_among
+from .rating_table import RatingTable, places_among, rows_by_user
 from .training import Training
+lazy from .perceptron import cut, take_steps
 
 
-class JRank(RatingModel):
+class KernelPerceptron(RatingModel):
+    """What JRank and PRank share: their settings, their kernels, and the passes over the ratings."""
+
+    # Where the two differ.
+    _take_steps: Callable[..., Array]
+    _first_thresholds: Callable[..., Array]
+    _resume_thresholds: Callable[..., None]
+
+    def __init__(
+        self,
+        user_kernels: KernelSpec = PAPER_KERNELS,
+        item_kernels: KernelSpec = PAPER_KERNELS,
+        *,
+        levels: Sequence[Any] | None = None,
+        user_attributes: pd.DataFrame | None = None,
+        item_attributes: pd.DataFrame | None = None,
+        kernel_ratings: pd.DataFrame | None = None,
+        training_items: Sequence[Any] | None = None,
+        epochs: int = 5,
+        margin: float | None = 1.0,
+        average: bool = False,
+        shuffle: bool = True,
+        seed: int = 0,
+    ) -> None:
+        super().__init__(levels, user_attributes, item_attributes, kernel_ratings)
+        self.user_kernels = user_kernels
+        self.item_kernels = item_kernels
+        self.training_items = training_items
+        self.epochs = epochs
+        self.margin = margin
+        self.average = average
+        self.shuffle = shuffle
+        self.seed = seed
+
+    def partial_fit(self, X: Any, y: Any) -> Self:
+        """Take one step for each rating, in the order given. The kernels are rebuilt only when a new id arrives.
+
+        Args:
+            X: As for `fit` in the first call, and as for `predict` after that.
+            y: The ratings. If `fit` has not been called, the estimator needs its `levels`.
+
+        Returns:
+            This estimator.
+        """
+        X = as_table(X, getattr(self, "id_columns_", None))
+        if hasattr(self, "table_"):
+            rows = rating_rows(X, y, self.id_columns_)
+            level = level_places(self.table_.levels, rows["overall"])
+            if any((places == NEW).any() for places in self._places(X)):
+                self._take_in_new_ids(rows)
+        elif self.levels is None:
+            raise ValueError("partial_fit may not meet every level in its first rows, so give levels.")
+        else:
+            rows = rating_rows(X, y)
+            level = level_places(pd.Index(self.levels), rows["overall"])
+            self._start(self._training(self._table(rows, self.levels)))
+            self.id_columns_ = id_columns(X)
+            self.rows_ = []
+        self._update(*self._places(X), level, np.arange(len(level)))
+        self.rows_.append(rows)
+        return self
+
+    @property
+    def alpha_(self) -> pd.DataFrame:
+        """Users by items."""
+        return pd.DataFrame(self._current(*self._alpha).toarray(), self.table_.users, self.table_.items)
+
+    def _fit_rows(self, rows: pd.DataFrame) -> None:
+        super()._fit_rows(rows)
+        self.rows_ = [rows]  # `partial_fit` rebuilds the kernels from them
+
+    def _learn(self, training: Training) -> Self:
+        require_count("epochs", self.epochs)
+        table = training.table
+        examples = table.keeping(table.trained)
+        each = np.arange(len(examples.level))
+        rng = np.random.default_rng(self.seed)
+        order = np.concatenate([rng.permutation(each) if self.shuffle else each for _ in range(self.epochs)])
+        self._start(training)
+        self._update(examples.user, examples.item, examples.level, order)
+        return self
+
+    def _start(self, training: Training) -> None:
+        """Build the kernels, and set every α and threshold to 0."""
+        table = training.table
+        self._user_kernel, _ = training.users.kernel(self.user_kernels)
+        self._item_kernel, self._cross_kernel = training.items.kernel(self.item_kernels)
+        self._user_row = places_among(training.users.learned, len(table.users))
+        self._item_row = places_among(training.items.learned, len(table.items))
+        self._item_column = places_among(training.items.asked, len(table.items))
+        shape = len(self._user_kernel), len(self._item_kernel)
+        self._time = 0
+        self._item_sums = np.zeros(shape)
+        # Each is held twice: as the sum of its changes, and of each change times its time. See `_current`.
+        self._alpha = [sparse.csr_array(shape), sparse.csr_array(shape)]
+        self._thresholds = self._first_thresholds(len(table.levels) - 1)
+        self._keep(table)
+
+    def _update(self, user: Array, item: Array, level: Array, order: Array) -> None:
+        """Take steps on these ratings, in this `order`."""
+        if self.margin is not None and not 0 < self.margin < np.inf:
+            raise ValueError(f"margin must be above 0, or None to learn from mistakes only, not {self.margin!r}.")
+        margin = None if self.margin is None else float(self.margin)
+        pairs = self._user_row[user], self._item_row[item]
+        time = self._time + np.arange(len(order))
+        steps = np.column_stack([pairs[0][order], pairs[1][order], level[order], time])
+        changes = self._take_steps(steps, margin)
+        for part, amounts in enumerate([changes, changes * time]):
+            self._alpha[part] += sparse.csr_array((np.bincount(order, amounts), pairs), self._item_sums.shape)
+        self._time += len(order)
+
+    def _current(self, changes: Any, timed_changes: Any) -> Any:
+        """α or the thresholds: as they stand or, with `average`, their mean over all T steps.
+
+        A change at time t holds for T − t steps, so the mean is Σ change − Σ change × t / T.
+        """
+        return changes - timed_changes / self._time if self.average else changes.copy()
+
+    def _sums_for(self, item: Array) -> tuple[Array, Array]:
+        """Σ α(u, x′) K_items(x, x′) as (users, different items x), and the column there of each `item`."""
+        wanted, column = np.unique(self._item_column[item], return_inverse=True)
+        sums = self._current(*self._alpha) @ self._cross_kernel.take(wanted, axis=1)
+        sums[:, wanted == NEW] = 0  # a new item is like nothing
+        return sums, column
+
+    def _take_in_new_ids(self, rows: pd.DataFrame) -> None:
+        earlier = copy(self)
+        table = self._table(pd.concat([*self.rows_, rows]), earlier.table_.levels)
+        self._start(self._training(table))
+        users = table.users.get_indexer(earlier.table_.users)
+        items = table.items.get_indexer(earlier.table_.items)
+        self._time = earlier._time
+        for part, old in enumerate(map(sparse.coo_array, earlier._alpha)):
+            self._alpha[part] = sparse.csr_array((old.data, (users[old.row], items[old.col])), self._item_sums.shape)
+        self._item_sums = self._alpha[0] @ self._item_kernel
+        self._resume_thresholds(earlier._thresholds, users)
+
+    def _training(self, table: RatingTable) -> Training:
+        for spec, attributes in (self.user_kernels, self.user_attributes), (self.item_kernels, self.item_attributes):
+            if attributes is None and list(kernel_weights(spec)) == ["attribute"]:
+                raise ValueError("The attribute kernel alone needs user_attributes or item_attributes for its side.")
+        training = Training.whole(table)
+        if self.training_items is not None:
+            places = id_places(table.items, self.training_items, "item")
+            training.training_items = np.union1d(training.training_items, places[places != NEW])
+        return training
+
+
+class JRank(KernelPerceptron):
     """An ordinal perceptron on a user kernel times an item kernel (Basilico and Hofmann 2004).
 
         F(u, x) = Σ α(u′, x′) K_users(u, u′) K_items(x, x′)       Equation 6
@@ -57,117 +208,29 @@ class JRank(RatingModel):
         (3, 3)
     """
 
-    _apart = False
-
-    def __init__(
-        self,
-        user_kernels: KernelSpec = PAPER_KERNELS,
-        item_kernels: KernelSpec = PAPER_KERNELS,
-        *,
-        levels: Sequence[Any] | None = None,
-        user_attributes: pd.DataFrame | None = None,
-        item_attributes: pd.DataFrame | None = None,
-        kernel_ratings: pd.DataFrame | None = None,
-        training_items: Sequence[Any] | None = None,
-        epochs: int = 5,
-        margin: float | None = 1.0,
-        average: bool = False,
-        shuffle: bool = True,
-        seed: int = 0,
-    ) -> None:
-        super().__init__(levels, user_attributes, item_attributes, kernel_ratings)
-        self.user_kernels = user_kernels
-        self.item_kernels = item_kernels
-        self.training_items = training_items
-        self.epochs = epochs
-        self.margin = margin
-        self.average = average
-        self.shuffle = shuffle
-        self.seed = seed
-
-    def partial_fit(self, X: Any, y: Any) -> Self:
-        """Take one step for each rating, in the order given. The kernels are rebuilt only when a new id arrives.
-
-        Args:
-            X: As for `fit` in the first call, and as for `predict` after that.
-            y: The ratings. If `fit` has not been called, the estimator needs its `levels`.
-
-        Returns:
-            This estimator.
-        """
-        X = as_table(X, getattr(self, "id_columns_", None))
-        if hasattr(self, "learner_"):
-            rows = rating_rows(X, y, self.id_columns_)
-            level = level_places(self.table_.levels, rows["overall"])
-            if any((places == NEW).any() for places in self._places(X)):
-                self._take_in_new_ids(rows)
-        elif self.levels is None:
-            raise ValueError("partial_fit may not meet every level in its first rows, so give levels.")
-        else:
-            rows = rating_rows(X, y)
-            level = level_places(pd.Index(self.levels), rows["overall"])
-            self._start(self._training(self._table(rows, self.levels)))
-            self.id_columns_ = id_columns(X)
-            self.rows_ = []
-        self.learner_.learn(np.column_stack([*self._places(X), level]), np.arange(len(rows)), self.margin)
-        self.rows_.append(rows)
-        return self
-
-    @property
-    def alpha_(self) -> pd.DataFrame:
-        """Users by items."""
-        alpha, _ = self.learner_.weights(self.average)
-        return pd.DataFrame(alpha.toarray(), self.table_.users, self.table_.items)
-
     @property
     def thresholds_(self) -> Array:
-        """The cuts between neighbouring levels; for PRank, one row for each user of `alpha_`."""
-        _, thresholds = self.learner_.weights(self.average)
-        return thresholds if self._apart else thresholds[0]
+        """The cuts between neighbouring levels."""
+        return self._current(*self._thresholds)
 
-    def _fit_rows(self, rows: pd.DataFrame) -> None:
-        super()._fit_rows(rows)
-        self.rows_ = [rows]  # `partial_fit` rebuilds the kernels from them
-
-    def _learn(self, training: Training) -> Self:
-        rng = np.random.default_rng(self.seed) if self.shuffle else None
-        order = epoch_order(len(training.examples), self.epochs, rng)
-        self._start(training)
-        self.learner_.learn(training.examples, order, self.margin)
-        return self
+    def _take_steps(self, steps: Array, margin: float | None) -> Array:
+        return take_steps(steps, self._user_kernel, self._item_kernel, margin, self._item_sums, *self._thresholds)
 
     def _predict(self, user: Array, item: Array) -> tuple[Array, Array]:
-        return self.learner_.predict(self.user_places_[user], self.item_places_[item], self.cross_kernel_, self.average)
+        sums, column = self._sums_for(item)
+        askers, row = np.unique(self._user_row[user], return_inverse=True)
+        scores = (self._user_kernel[askers] @ sums)[row, column]
+        scores[askers[row] == NEW] = 0
+        return scores, cut(scores, self.thresholds_)
 
-    def _start(self, training: Training) -> None:
-        """Build the kernels, and a perceptron that has learned nothing."""
-        table = training.table
-        users = training.user_side
-        user_kernel = users.diagonal(self.user_kernels) if self._apart else users.kernel(self.user_kernels)[0]
-        item_kernel, self.cross_kernel_ = training.item_side.kernel(self.item_kernels)
-        self.learner_ = Perceptron(user_kernel, item_kernel, len(table.levels))
-        self.user_places_ = places_among(training.users.learned, len(table.users))
-        self.item_places_ = places_among(training.items.asked, len(table.items))
-        self._keep(table)
+    def _first_thresholds(self, count: int) -> Array:
+        return np.zeros((2, count))
 
-    def _take_in_new_ids(self, rows: pd.DataFrame) -> None:
-        before = self.table_
-        earlier = self.learner_
-        table = self._table(pd.concat([*self.rows_, rows]), before.levels)
-        self._start(self._training(table))
-        self.learner_.resume(earlier, table.users.get_indexer(before.users), table.items.get_indexer(before.items))
-
-    def _training(self, table: RatingTable) -> Training:
-        for spec, attributes in (self.user_kernels, self.user_attributes), (self.item_kernels, self.item_attributes):
-            if attributes is None and list(kernel_weights(spec)) == ["attribute"]:
-                raise ValueError("The attribute kernel alone needs user_attributes or item_attributes for its side.")
-        if self.training_items is None:
-            return Training.whole(table)
-        places = id_places(table.items, self.training_items, "item")
-        return Training.whole(table, places[places != NEW])
+    def _resume_thresholds(self, earlier: Array, users: Array) -> None:
+        self._thresholds[:] = earlier
 
 
-class PRank(JRank):
+class PRank(KernelPerceptron):
     """JRank's learner for each user alone (Crammer and Singer 2002).
 
         F(u, x) = K_users(u, u) Σ α(u, x′) K_items(x, x′), cut at the user's own thresholds
@@ -206,4 +269,34 @@ class PRank(JRank):
         (3, 2)
     """
 
-    _apart = True
+    @property
+    def thresholds_(self) -> Array:
+        """The cuts between neighbouring levels, with one row for each user of `alpha_`."""
+        return self._current(*self._thresholds)
+
+    def _take_steps(self, steps: Array, margin: float | None) -> Array:
+        """JRank's loop for each user in turn, as if there were no other."""
+        changes = np.zeros(len(steps))
+        for user, rows in rows_by_user(steps[:, 0]).items():
+            own = slice(user, user + 1)
+            alone = steps[rows] - [user, 0, 0, 0]  # the first and only user
+            kernels = self._user_kernel[own, own], self._item_kernel
+            changes[rows] = take_steps(alone, *kernels, margin, self._item_sums[own], *self._thresholds[:, user])
+        return changes
+
+    def _predict(self, user: Array, item: Array) -> tuple[Array, Array]:
+        sums, column = self._sums_for(item)
+        row = self._user_row[user]
+        scores = np.where(row == NEW, 0, self._user_kernel[row, row] * sums[row, column])
+        # Thresholds that never moved would always give the top level, so such users get the others' mean.
+        thresholds = self.thresholds_
+        taught = thresholds.any(axis=1) | (self._current(*self._alpha).count_nonzero(axis=1) > 0)
+        others_mean = thresholds.sum(axis=0) / max(taught.sum(), 1)
+        uses_own = taught[row] & (row != NEW)
+        return scores, cut(scores, np.where(uses_own[:, None], thresholds[row], others_mean))
+
+    def _first_thresholds(self, count: int) -> Array:
+        return np.zeros((2, len(self._user_kernel), count))
+
+    def _resume_thresholds(self, earlier: Array, users: Array) -> None:
+        self._thresholds[:, users] = earlier

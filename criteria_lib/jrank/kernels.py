@@ -6,7 +6,7 @@ import numpy as np
 
 from ..arrays import Array
 from ..checks import unknown
-from .seen import EVERY, Features, Rows, Seen, dot_products
+from .rating_matrix import EVERY, Features, RatingMatrix, Rows, dot_products
 
 QUALITY_RATINGS = 5  # a mean is shrunk toward everyone's as if by this many ratings, so that one rave is not a hit
 
@@ -32,7 +32,7 @@ def pairwise_correlation(seen: Array, rows: Rows = EVERY) -> Array:
         array([[ 1., -1.],
                [-1.,  1.]])
     """
-    return _equation_3(Seen.of(seen, rows=rows))
+    return _equation_3(RatingMatrix.of(seen, rows=rows))
 
 
 def unit_diagonal(products: Array) -> Array:
@@ -44,40 +44,44 @@ def unit_diagonal(products: Array) -> Array:
     return products
 
 
-def identity_kernel(seen: Seen) -> Array:
+def identity_kernel(matrix: RatingMatrix) -> Array:
     """Section 2.3.1: K(a, b) = 1 if a is b, else 0."""
-    return np.eye(seen.size)
+    return np.eye(matrix.size)
 
 
-def attribute_kernel(seen: Seen) -> Array:
+def attribute_kernel(matrix: RatingMatrix) -> Array:
     """Section 2.3.2: the cosine between two members' attributes. With no attributes, it is 0."""
-    if seen.features is None:
-        return np.zeros((seen.size, seen.size))
-    return unit_diagonal(dot_products(seen.features[seen.rows]))
+    if matrix.features is None:
+        return np.zeros((matrix.size, matrix.size))
+    return unit_diagonal(dot_products(matrix.features[matrix.rows]))
 
 
-def correlation_kernel(seen: Seen) -> Array:
+def correlation_kernel(matrix: RatingMatrix) -> Array:
     """Equation 2, mean imputation: K(a, b) = Σₓ z(a, x) z(b, x), scaled to a unit diagonal."""
-    wanted = np.arange(len(seen.counts))[seen.rows]
-    return unit_diagonal(seen.z_products.take(wanted, axis=1))
+    wanted = np.arange(len(matrix.counts))[matrix.rows]
+    return unit_diagonal(matrix.z_products.take(wanted, axis=1))
 
 
-def quadratic_kernel(seen: Seen) -> Array:
+def quadratic_kernel(matrix: RatingMatrix) -> Array:
     """Section 2.3.4: K = C², with C from Equation 3, scaled to a unit diagonal."""
-    correlations = _equation_3(seen)
+    correlations = _equation_3(matrix)
     return unit_diagonal(correlations @ correlations.T)
 
 
-def quality_kernel(seen: Seen) -> Array:
+def quality_kernel(matrix: RatingMatrix) -> Array:
     """Not the paper's: K(a, b) = qₐ q_b / mean(q²), with q = Σ(r − everyone's mean) / (ratings + `QUALITY_RATINGS`).
 
-    A unit diagonal would keep only the sign of each q, so this kernel's diagonal is 1 on average.
+    A unit diagonal would keep only the sign of each q, so its diagonal is 1 on average over those with ratings.
     """
-    quality = _quality(seen)
+    sums = matrix.ratings.sum(axis=1)
+    mean = sums.sum() / max(matrix.counts.sum(), 1)
+    quality = (sums - matrix.counts * mean) / (matrix.counts + QUALITY_RATINGS)
+    mean_square = quality @ quality / max(np.count_nonzero(matrix.counts), 1)
+    quality = quality[matrix.rows] / np.sqrt(max(mean_square, np.finfo(float).eps))
     return np.outer(quality, quality)
 
 
-KERNELS: dict[str, Callable[[Seen], Array]] = {
+KERNELS: dict[str, Callable[[RatingMatrix], Array]] = {
     "identity": identity_kernel,
     "attribute": attribute_kernel,
     "correlation": correlation_kernel,
@@ -97,7 +101,7 @@ def kernel(name: str, seen: Array, features: Features = None, rows: Rows = EVERY
         rows: The members that the kernel is wanted among.
 
     Returns:
-        The likeness of each to each, (rows, rows).
+        The similarity of each to each, (rows, rows).
 
     Example:
         >>> import numpy as np
@@ -108,17 +112,7 @@ def kernel(name: str, seen: Array, features: Features = None, rows: Rows = EVERY
     """
     if name not in KERNELS:
         raise unknown("kernel", name, KERNELS)
-    return KERNELS[name](Seen.of(seen, features, rows))
-
-
-def kernel_diagonal(name: str, seen: Seen) -> Array:
-    """A kernel's diagonal, (rows,). For the paper's kernels it is 1, or 0 for a member with no features."""
-    if name == "quality":
-        return _quality(seen) ** 2
-    if name == "identity":
-        return np.ones(seen.size)
-    features = seen.features if name == "attribute" else seen.z
-    return np.zeros(seen.size) if features is None else np.sign(abs(features).sum(axis=1))[seen.rows]
+    return KERNELS[name](RatingMatrix.of(seen, features, rows))
 
 
 def kernel_weights(spec: KernelSpec) -> dict[str, float]:
@@ -136,13 +130,6 @@ def kernel_weights(spec: KernelSpec) -> dict[str, float]:
     return {name: weight for name, weight in weights.items() if weight}
 
 
-def _equation_3(seen: Seen) -> Array:
-    in_common = seen.in_common()
-    return seen.z_products / np.maximum(in_common, 1, out=in_common)
-
-
-def _quality(seen: Seen) -> Array:
-    sums = seen.ratings.sum(axis=1)
-    mean = sums.sum() / max(seen.counts.sum(), 1)
-    quality = (sums - seen.counts * mean) / (seen.counts + QUALITY_RATINGS)
-    return quality[seen.rows] / np.sqrt(max(np.mean(quality**2), np.finfo(float).eps))
+def _equation_3(matrix: RatingMatrix) -> Array:
+    in_common = matrix.in_common()
+    return matrix.z_products / np.maximum(in_common, 1, out=in_common)

@@ -1,4 +1,4 @@
-"""The ordered levels of a rating scale, and Equation 1, which cuts a score into one of them."""
+"""The ordered levels of a rating scale."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -9,17 +9,7 @@ import pandas as pd
 from ..arrays import Array
 from ..checks import listing
 
-TIE = 1e-9  # a score this near a threshold or a margin is on it, so that rounding never decides a step
 MAX_LEVELS = 1001  # 0 to 100 in tenths; more different values than that are measurements, not levels
-
-
-def cut(scores: Array, thresholds: Array) -> Array:
-    """Equation 1: the first level whose threshold lies above the score, counted from 0.
-
-    `scores` is (pairs,). `thresholds` is (levels − 1,), or (pairs, levels − 1) to give each pair its own.
-    """
-    reached = scores[:, None] >= thresholds - TIE
-    return np.logical_and.accumulate(reached, axis=1).sum(axis=1)
 
 
 def ordered_levels(levels: Sequence[Any] | None, ratings: pd.Series) -> pd.Index:

@@ -6,10 +6,10 @@ import numpy as np
 import pandas as pd
 
 from ..arrays import Array
-from .levels import TIE
 
 HIGHER_IS_BETTER = {"mae": False, "zero_one": False, "rank_utility": True}
 MEASURES = list(HIGHER_IS_BETTER)
+TIE = 1e-9  # scores this near each other are equal but for rounding
 HALF_LIFE = 4  # the paper's: the chance that a user reads on halves every this many places
 
 

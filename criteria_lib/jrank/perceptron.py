@@ -1,125 +1,94 @@
-"""The state of the ordinal perceptron, and its predictions."""
+"""The ordinal perceptron: Equation 1, the two update rules, and the loop over Equation 6.
+
+Levels count from 0, and `thresholds` (levels − 1,) has θₛ between the levels s and s + 1. Each rule moves the
+thresholds in place, and returns the change to that rating's α.
+"""
 
 import numpy as np
-from scipy import sparse
 
 from ..arrays import Array
-from ..checks import require_count
-from ..ratings.ids import NEW
-from .levels import cut
-lazy from .learning_loop import take_steps
+from ..compiling import compiled
+
+TIE = 1e-9  # a score this near a threshold or a margin is on it, so that rounding never decides a step
 
 
-def epoch_order(examples: int, epochs: int, rng: np.random.Generator | None) -> Array:
-    """The examples of every epoch in turn, shuffled anew each time unless `rng` is None."""
-    require_count("epochs", epochs)
-    if rng is None:
-        return np.tile(np.arange(examples), epochs)
-    return np.concatenate([rng.permutation(examples) for _ in range(epochs)])
+def cut(scores: Array, thresholds: Array) -> Array:
+    """Equation 1: the first level whose threshold lies above the score.
 
-
-class Perceptron:
-    """Equation 6, F(u, x) = Σ α(u′, x′) K_users(u, u′) K_items(x, x′), cut at thresholds. O(users + items) a step.
-
-    The kernels are (users, users) and (items, items). Given only the user kernel's diagonal, (users,), it is PRank:
-    users learn apart, each with their own thresholds.
+    `scores` is (pairs,). `thresholds` is (levels − 1,), or (pairs, levels − 1) to give each pair its own.
     """
+    reached = scores[:, None] >= thresholds - TIE
+    return np.logical_and.accumulate(reached, axis=1).sum(axis=1)
 
-    def __init__(self, user_kernel: Array, item_kernel: Array, levels: int) -> None:
-        self.user_kernel = np.ascontiguousarray(user_kernel)
-        self.item_kernel = np.ascontiguousarray(item_kernel)
-        self.apart = user_kernel.ndim == 1
-        self.shape = len(user_kernel), len(item_kernel)
-        # Equation 6 treats both sides alike, and the loop is fastest with the smaller one first.
-        self.swapped = not self.apart and len(user_kernel) > len(item_kernel)
-        self.steps = 0
-        self.spread = np.zeros(self.shape[::-1] if self.swapped else self.shape)  # see `learning_loop`
-        self.thresholds = np.zeros((len(user_kernel) if self.apart else 1, levels - 1))
-        self.threshold_lags = np.zeros_like(self.thresholds)
-        # α is the sum of these changes. Each call of `learn` adds one array to each list.
-        self.pairs = [np.zeros((0, 2), dtype=int)]
-        self.changes = [np.zeros(0)]
-        self.lags = [np.zeros(0)]
 
-    def learn(self, examples: Array, order: Array, margin: float | None = 1.0) -> Perceptron:
-        """Take a step for each of `examples[order]`: a user, an item and a level. `margin=None` is Algorithm 1."""
-        if margin is not None and not 0 < margin < np.inf:
-            raise ValueError(f"margin must be above 0, or None to learn from mistakes only, not {margin!r}.")
-        examples = np.ascontiguousarray(examples, dtype=np.int64)
-        users = self.user_kernel.reshape(len(self.user_kernel), -1)
-        changes, lags = take_steps(
-            examples.take([1, 0, 2], axis=1) if self.swapped else examples,
-            order,
-            self.item_kernel if self.swapped else users,
-            users if self.swapped else self.item_kernel,
-            None if margin is None else float(margin),
-            self.apart,
-            self.steps,
-            self.spread,
-            self.thresholds,
-            self.threshold_lags,
+@compiled
+def algorithm_1(score: float, level: int, thresholds: Array) -> float:
+    """Lines 6 to 13 of Algorithm 1: learn from a mistake, by its size."""
+    predicted = 0
+    while predicted < len(thresholds) and score >= thresholds[predicted] - TIE:  # Equation 1
+        predicted += 1
+    if predicted > level:
+        thresholds[level:predicted] += 1
+    elif predicted < level:
+        thresholds[predicted:level] -= 1
+    return float(level - predicted)
+
+
+@compiled
+def margin_rule(score: float, level: int, thresholds: Array, margin: float) -> float:
+    """Learn from each threshold that the score does not clear by the margin γ.
+
+    Section 3.2 says only when to update: if the score is within γ of a threshold of its level, or beyond it. The step
+    is our reading, and is Algorithm 1's, taken one threshold at a time.
+
+    With yₛ = +1 if the rating lies above θₛ, and −1 if not:  where yₛ(F − θₛ) < γ,  α += yₛ  and  θₛ −= yₛ
+    """
+    change = 0.0
+    for s in range(len(thresholds)):
+        side = 1.0 if level > s else -1.0
+        too_close = side * (score - thresholds[s]) < margin - TIE
+        step = side if too_close else 0.0
+        change += step
+        thresholds[s] -= step
+    return change
+
+
+@compiled
+def take_steps(
+    steps: Array,
+    user_kernel: Array,
+    item_kernel: Array,
+    margin: float | None,
+    item_sums: Array,
+    thresholds: Array,
+    timed_moves: Array,
+) -> Array:
+    """Algorithm 1's loop. `steps` (steps, 4) has a user, an item, a level and the time. Gives each one's change of α.
+
+    The joint kernel is never built. With `item_sums` = α K_items (users, items), Equation 6 is
+
+        F(u, x) = Σ α(u′, x′) K_users(u, u′) K_items(x, x′) = Σ K_users(u, u′) item_sums(u′, x)
+
+    so a step takes O(users + items). The last three arrays are updated in place. `timed_moves` adds up each move of a
+    threshold times its time, which only the averaged perceptron needs.
+    """
+    changes = np.zeros(len(steps))
+    before = np.empty_like(thresholds)
+    for step in range(len(steps)):
+        user, item, level, time = steps[step]
+        score = 0.0
+        for other in range(len(user_kernel)):
+            score += user_kernel[user, other] * item_sums[other, item]
+
+        before[:] = thresholds
+        change = (
+            algorithm_1(score, level, thresholds) if margin is None else margin_rule(score, level, thresholds, margin)
         )
-        self.pairs.append(examples[:, :2])
-        self.changes.append(changes)
-        self.lags.append(lags)
-        self.steps += len(order)
-        return self
+        for s in range(len(thresholds)):
+            timed_moves[s] += (thresholds[s] - before[s]) * time
 
-    def resume(self, earlier: Perceptron, users: Array, items: Array) -> None:
-        """Go on from a learner whose users and items are at these positions here."""
-        user, item = np.vstack(earlier.pairs).T
-        self.pairs = [np.column_stack([users[user], items[item]])]
-        self.changes = [np.concatenate(earlier.changes)]
-        self.lags = [np.concatenate(earlier.lags)]
-        self.steps = earlier.steps
-        owners = users if self.apart else [0]
-        self.thresholds[owners] = earlier.thresholds
-        self.threshold_lags[owners] = earlier.threshold_lags
-        alpha, _ = self.weights()
-        if self.apart:
-            self.spread[:] = alpha @ self.item_kernel
-        else:
-            self.spread[:] = self.item_kernel @ alpha.T if self.swapped else self.user_kernel @ alpha
-
-    def weights(self, average: bool = False) -> tuple[sparse.csr_array, Array]:
-        """α (users, items) and the thresholds: as they stand, or their means over all T steps.
-
-        A change at step t holds for T − t steps, so the mean is Σ change − Σ change × t / T.
-        """
-        changes = np.concatenate(self.changes)
-        thresholds = self.thresholds.copy()
-        if average and self.steps:
-            changes -= np.concatenate(self.lags) / self.steps
-            thresholds -= self.threshold_lags / self.steps
-        alpha = sparse.csr_array((changes, np.vstack(self.pairs).T), self.shape)
-        alpha.eliminate_zeros()
-        return alpha, thresholds
-
-    def predict(self, user: Array, item: Array, cross_kernel: Array, average: bool = False) -> tuple[Array, Array]:
-        """Scores and levels, both (pairs,). A `NEW` user or item is like nothing, so its score is 0.
-
-        `cross_kernel` is (learned items, items asked about), and `item` counts along its columns.
-        """
-        alpha, thresholds = self.weights(average)
-        wanted, place = np.unique(item, return_inverse=True)
-        # Copying columns out pays only if it spares most of the product.
-        few = len(wanted) < cross_kernel.shape[1] / 2
-        spread = alpha @ (cross_kernel[:, wanted] if few else cross_kernel)
-        column = place if few else item
-        if self.apart:
-            scores = self.user_kernel[user] * spread[user, column]
-            thresholds = _own_thresholds(user, alpha, thresholds)
-        else:
-            askers, row = np.unique(user, return_inverse=True)
-            scores = (self.user_kernel[askers] @ spread)[row, column]
-        scores[(user == NEW) | (item == NEW)] = 0
-        return scores, cut(scores, thresholds)
-
-
-def _own_thresholds(user: Array, alpha: sparse.csr_array, thresholds: Array) -> Array:
-    """(pairs, levels − 1). Thresholds that never moved always give the top level, so those get the others' mean."""
-    has_alphas = np.diff(alpha.indptr) > 0
-    taught = thresholds.any(axis=1) | has_alphas
-    others_mean = thresholds.sum(axis=0) / max(taught.sum(), 1)
-    uses_own = taught[user] & (user != NEW)
-    return np.where(uses_own[:, None], thresholds[user], others_mean)
+        if change != 0:
+            changes[step] = change
+            for other in range(len(item_kernel)):
+                item_sums[user, other] += change * item_kernel[item, other]
+    return changes

@@ -100,12 +100,9 @@ class RatingTable:
         """The ratings that items and neighbours are compared by: the input users', or if there are none, all."""
         return self if self.trained.all() else self.keeping(~self.trained)
 
-    def matrix(self, users: Array, items: Array) -> sparse.csr_array:
-        """(users, items) for these positions, with an entry for each rating."""
-        row = places_among(users, len(self.users))[self.user]
-        column = places_among(items, len(self.items))[self.item]
-        inside = (row != NEW) & (column != NEW)
-        return sparse.csr_array((self.rating[inside], (row[inside], column[inside])), (len(users), len(items)))
+    def matrix(self) -> sparse.csr_array:
+        """(users, items), with an entry for each rating."""
+        return sparse.csr_array((self.rating, (self.user, self.item)), (len(self.users), len(self.items)))
 
     def nearest_level(self, scores: Array) -> Array:
         return nearest(self.values, scores)

@@ -1,132 +1,93 @@
 """What a model may learn from, and which of those ratings each kernel sees (Section 5.1).
 
-                  training items              other items
+                  training items              test items
 training users    examples; user kernels      to be predicted
 input users       user and item kernels       item kernels
 """
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, reduce
+from operator import iadd
 
 import numpy as np
 from scipy import sparse
 
 from ..arrays import Array
-from .kernels import KERNELS, KernelSpec, kernel_diagonal, kernel_weights
-from .rating_table import RatingTable, places_among
-from .seen import EVERY, Features, Seen
-
-
-@dataclass(frozen=True)
-class Members:
-    """One side's members, as positions in the table. An experiment narrows them, to build no more than it needs."""
-
-    present: Array  # all who take part
-    learned: Array  # those who can get an α
-    asked: Array  # those whom predictions are wanted for
-
-    @classmethod
-    def all(cls, count: int) -> Members:
-        everyone = np.arange(count)
-        return cls(everyone, everyone, everyone)
+from .kernels import KERNELS, KernelSpec, kernel_weights
+from .rating_matrix import Features, RatingMatrix
+from .rating_table import RatingTable
 
 
 class Side:
-    """Sums of kernels over users, or over items. `ratings` and `features` have a row for each member `present`.
+    """The kernels of the users, or of the items. `ratings` and `features` have a row for each member of the table.
 
-    With `reuse` each single kernel is kept for the next sum. Without it, they never all take memory at once.
+    Only the members `learned` can get an α, and only those `asked` are predicted, so the kernels go no further.
+    With `keep`, each kernel is kept for the next model. Without it, they never all take memory at once.
     """
 
-    def __init__(self, members: Members, ratings: sparse.csr_array, features: Features, reuse: bool) -> None:
-        self._learned = len(members.learned)
-        self._square = np.array_equal(members.learned, members.asked)
-        wanted = members.learned if self._square else np.r_[members.learned, members.asked]
-        rows = places_among(members.present, members.present.max() + 1)[wanted]
-        # A table times the whole of itself takes half the work.
-        self._seen = Seen(ratings, features, EVERY if np.array_equal(wanted, members.present) else rows)
-        self.reuse = reuse
-        self._singles: dict[str, list[Array]] = {}
-        self._diagonals: dict[str, Array] = {}
-        self._last_weights: dict[str, float] = {}
-        self._last_sum: list[Array] = []
+    def __init__(self, ratings: sparse.csr_array, features: Features, learned: Array, asked: Array, keep: bool) -> None:
+        self.learned = learned
+        self.asked = asked
+        wanted = learned if asked is learned else np.r_[learned, asked]
+        rated = np.flatnonzero(np.diff(ratings.indptr))
+        others = np.setdiff1d(rated, wanted)  # the quadratic kernel goes through them
+        members = np.r_[wanted, others]
+        self._matrix = RatingMatrix(
+            ratings[members], None if features is None else features[members], slice(len(wanted))
+        )
+        self._keep = keep
+        self._kept: dict[str, Array] = {}
+        self._last: dict[str, float] = {}
 
     def kernel(self, spec: KernelSpec) -> tuple[Array, Array]:
-        """Equation 4, K = Σ weight × kernel, as (learned, learned) and (learned, asked). These may be one array."""
+        """Equation 4, K = Σ weight × kernel, as (learned, learned) and (learned, asked)."""
         weights = kernel_weights(spec)
-        if weights != self._last_weights:
-            self._last_sum = self._sum(weights)
-            self._last_weights = weights
-        return self._last_sum[0], self._last_sum[-1]
+        if weights != self._last:
+            total = reduce(iadd, (weight * self._single(name) for name, weight in weights.items()))
+            learned = np.ascontiguousarray(total[:, : len(self.learned)])
+            asked = np.ascontiguousarray(total[:, -len(self.asked) :])
+            self._sum = learned, asked
+            self._last = weights
+        return self._sum
 
-    def diagonal(self, spec: KernelSpec) -> Array:
-        """The diagonal of that sum, (learned,), for which no kernel is built."""
-        weights = kernel_weights(spec)
-        for name in weights.keys() - self._diagonals.keys():
-            self._diagonals[name] = kernel_diagonal(name, self._seen)[: self._learned]
-        return np.sum([weight * self._diagonals[name] for name, weight in weights.items()], axis=0)
-
-    def _sum(self, weights: dict[str, float]) -> list[Array]:
-        (first, first_weight), *others = weights.items()
-        totals = [first_weight * block for block in self._single(first)]
-        for name, weight in others:
-            for total, block in zip(totals, self._single(name), strict=True):
-                total += block if weight == 1 else weight * block
-        return totals
-
-    def _single(self, name: str) -> list[Array]:
-        if name in self._singles:
-            return self._singles[name]
-        gram = KERNELS[name](self._seen)
-        if self._square:
-            blocks = [gram]
-        else:
-            blocks = [block.copy() for block in np.hsplit(gram[: self._learned], [self._learned])]
-        if self.reuse:
-            self._singles[name] = blocks
-        return blocks
+    def _single(self, name: str) -> Array:
+        gram = self._kept[name] if name in self._kept else KERNELS[name](self._matrix)[: len(self.learned)]
+        if self._keep:
+            self._kept[name] = gram
+        return gram
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class Training:
-    """Everything that a model is given. The table holds no test rating, so none can reach a kernel."""
+    """Everything that a model is given, as positions in a table that holds no test rating.
+
+    An experiment names its `test_items`. Without them, a model may be asked about any item.
+    """
 
     table: RatingTable
-    users: Members
-    items: Members
+    training_users: Array
     training_items: Array
-    reuse: bool = False  # whether several models will be fitted, and should share their kernels
-    same_items_as: Training | None = None  # one with the same `items` and input users, whose item kernels serve
+    test_items: Array | None = None
 
     @classmethod
-    def whole(cls, table: RatingTable, training_items: Array | None = None) -> Training:
-        """For a model that may be asked about anyone. By default the training items are those of the examples."""
-        rated = table.item[table.trained]
-        columns = np.unique(rated) if training_items is None else np.union1d(rated, training_items)
-        return cls(table, Members.all(len(table.users)), Members.all(len(table.items)), columns)
+    def whole(cls, table: RatingTable) -> Training:
+        """For a model that may be asked about anyone."""
+        return cls(table, np.arange(len(table.users)), np.unique(table.item[table.trained]))
 
     @cached_property
-    def examples(self) -> Array:
-        """(examples, 3): the user and the item, as places among the learned ones, and the level."""
-        table = self.table.keeping(self.table.trained)
-        user = places_among(self.users.learned, len(table.users))[table.user]
-        item = places_among(self.items.learned, len(table.items))[table.item]
-        return np.column_stack([user, item, table.level])
-
-    @cached_property
-    def user_side(self) -> Side:
+    def users(self) -> Side:
         """Users are compared by everyone's ratings of the training items."""
-        seen = self.table.matrix(self.users.present, self.training_items)
-        return self._side(self.users, seen, self.table.user_attributes.features)
+        ratings = self.table.matrix()[:, self.training_items]
+        users = self.training_users
+        return Side(ratings, self.table.user_attributes.features, users, users, keep=self.test_items is not None)
 
     @cached_property
-    def item_side(self) -> Side:
+    def items(self) -> Side:
         """Items are compared by the input users' ratings."""
-        if self.same_items_as:
-            return self.same_items_as.item_side
         inputs = self.table.inputs()
-        raters = np.flatnonzero(np.bincount(inputs.user))
-        seen = inputs.matrix(raters, self.items.present).T.tocsr()
-        return self._side(self.items, seen, self.table.item_attributes.features)
-
-    def _side(self, members: Members, seen: sparse.csr_array, features: Features) -> Side:
-        return Side(members, seen, None if features is None else features[members.present], self.reuse)
+        ratings = inputs.matrix()[np.unique(inputs.user)].T.tocsr()
+        features = self.table.item_attributes.features
+        if self.test_items is None:
+            every = np.arange(len(self.table.items))
+            return Side(ratings, features, every, every, keep=False)
+        return Side(ratings, features, np.unique(self.table.item[self.table.trained]), self.test_items, keep=True)

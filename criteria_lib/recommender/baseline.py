@@ -12,8 +12,8 @@ from scipy import sparse
 from sklearn.linear_model import RidgeCV
 
 from ..arrays import Array
+from ..jrank.rating_matrix import Features
 from ..jrank.rating_table import RatingTable
-from ..jrank.seen import Features
 from .directions import main_directions, with_a_new_member
 
 TRAITS = 40  # directions kept of the attributes, which bounds the cost of long texts and many categories

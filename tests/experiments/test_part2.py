@@ -20,7 +20,7 @@ QUALITY = cl.Ranker(item_kernels=f"{ALL}+quality", average=True)
 def test_changing_the_test_ratings_changes_no_prediction(films, ranker, new_items):
     table, sizes = RatingTable.from_ratings(films), Sizes(40, 150, new_items=new_items)
     split = Split(table, sizes, 0)
-    hidden = np.isin(table.item, split.training.items.asked) if new_items else split.test
+    hidden = np.isin(table.item, split.training.test_items) if new_items else split.test
     changed = replace(table, level=np.where(hidden, (table.level + 2) % 5, table.level))
     np.testing.assert_array_equal(split.predict(ranker), Split(changed, sizes, 0).predict(ranker))
 
@@ -60,7 +60,7 @@ def test_a_trial_of_jrank_is_the_paper_written_out(films):
     train, test = frame[split.train], frame[split.test]
     grid = frame[split.visible].pivot(index="user", columns="item", values="overall")
     grid = grid.reindex(index=table.users, columns=table.items)
-    training_users = table.users[split.training.users.asked]
+    training_users = table.users[split.training.training_users]
 
     def identity_plus_correlation(columns):
         z = ((columns - columns.mean()) / columns.std(ddof=0)).fillna(0)
@@ -89,7 +89,7 @@ def test_one_size_varies_while_the_rest_stay(films):
     small, large = (Split(table, Sizes(40, items, 100, 100), 0) for items in (50, 150))
     assert (small.test == large.test).all() and (small.train <= large.train).all()
     few, many = (Split(table, Sizes(users, 100, 100), 0) for users in (20, 80))
-    assert few.training.users.present[20:].tolist() == many.training.users.present[80:].tolist()
+    assert ((few.visible & ~few.train) == (many.visible & ~many.train)).all()
 
 
 def test_rank_utility_by_hand_and_with_ties():
@@ -235,9 +235,9 @@ def test_a_new_users_own_ratings_lower_the_error():
 @pytest.mark.parametrize("ranker", [cl.Ranker("JRank"), cl.Ranker("PRank")], ids=["JRank", "PRank"])
 def test_borrowed_item_kernels_change_no_prediction(films, ranker):
     table, sizes = RatingTable.from_ratings(films), Sizes(5, 150, 60)
-    wider = Split(table, replace(sizes, training_users=40), 0)
-    own, borrowed = (Split(table, sizes, 0, lender).predict(ranker) for lender in (None, wider))
-    assert np.array(borrowed) == pytest.approx(np.array(own))
+    own, borrower = (Split(table, sizes, 0) for _ in range(2))
+    borrower.training.items = Split(table, replace(sizes, training_users=40), 0).training.items
+    assert np.array(borrower.predict(ranker)) == pytest.approx(np.array(own.predict(ranker)))
 
 
 def test_dropping_the_joint_term_is_fitting_without_it(films, monkeypatch):

@@ -11,7 +11,7 @@ from joblib import Parallel
 
 from criteria_lib.cli import main
 from criteria_lib.experiments.trials import run_trials
-from criteria_lib.survey.report import reproduce as reproduction
+from criteria_lib.reproduce import plan as reproduction
 
 
 def test_a_trial_depends_only_on_the_seed_and_its_number():

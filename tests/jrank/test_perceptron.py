@@ -5,9 +5,7 @@ from scipy import sparse
 
 import criteria_lib as cl
 from criteria_lib.jrank.attributes import attribute_features
-from criteria_lib.jrank.kernels import KERNELS, kernel, kernel_diagonal, pairwise_correlation
-from criteria_lib.jrank.perceptron import Perceptron, epoch_order
-from criteria_lib.jrank.seen import Seen
+from criteria_lib.jrank.kernels import KERNELS, kernel, pairwise_correlation
 
 
 def as_printed(examples, order, user_kernel, item_kernel, levels, margin):
@@ -33,59 +31,61 @@ def as_printed(examples, order, user_kernel, item_kernel, levels, margin):
 
 
 def random_case(seed, levels=None):
+    """Examples, an order, both kernels and the number of levels; and the features behind the kernels."""
     rng = np.random.default_rng(seed)
     users, items, levels = rng.integers(2, 7), rng.integers(2, 9), levels or rng.integers(2, 7)
     features = [rng.normal(size=(size, 3)) for size in (users, items)]
     examples = rng.integers([users, items, levels], size=(25, 3))
-    return examples, epoch_order(25, 4, rng), *(f @ f.T for f in features), levels, features
+    return examples, rng.permutation(100) % 25, *(f @ f.T for f in features), levels, features
+
+
+def taught(kind, steps, users, items, levels, monkeypatch, **settings):
+    """The estimator with these very kernels, after these steps, taken in two goes."""
+    monkeypatch.setitem(KERNELS, "quality", lambda _: users.copy())
+    monkeypatch.setitem(KERNELS, "quadratic", lambda _: items.copy())
+    known = {"user_attributes": pd.DataFrame(index=range(len(users)))}
+    known["item_attributes"] = pd.DataFrame(index=range(len(items)))
+    model = kind("quality", "quadratic", levels=range(levels), **known, **settings)
+    return model.partial_fit(steps[:40, :2], steps[:40, 2]).partial_fit(steps[40:, :2], steps[40:, 2])
 
 
 @pytest.mark.parametrize("margin", [None, 0.3, 1.0])
 @pytest.mark.parametrize("seed", range(10))
-def test_the_fast_learner_is_equation_6(seed, margin):
+def test_the_fast_learner_is_equation_6(seed, margin, monkeypatch):
     examples, order, users, items, levels, _ = random_case(seed)
     alphas, thresholds = map(np.array, zip(*as_printed(examples, order, users, items, levels, margin), strict=True))
-    learner = Perceptron(users, items, levels).learn(examples, order[:40], margin).learn(examples, order[40:], margin)
-    assert (
-        learner.weights()[0].toarray().ravel().tolist() == alphas[-1].tolist()
-        and learner.thresholds[0].tolist() == thresholds[-1].tolist()
-    )
-    assert (np.diff(thresholds) >= 0).all()
-    mean_alpha, mean_thresholds = learner.weights(average=True)
-    assert mean_alpha.toarray().ravel() == pytest.approx(alphas.mean(axis=0)) and mean_thresholds[0] == pytest.approx(
-        thresholds.mean(axis=0)
-    )
-    scores, _ = learner.predict(*np.divmod(np.arange(alphas.shape[1]), len(items)), items)
-    assert scores == pytest.approx(np.kron(users, items) @ alphas[-1])
+    model = taught(cl.JRank, examples[order], users, items, levels, monkeypatch, margin=margin)
+    assert model.alpha_.to_numpy().ravel().tolist() == alphas[-1].tolist()
+    assert model.thresholds_.tolist() == thresholds[-1].tolist() and (np.diff(thresholds) >= 0).all()
+    pairs = np.column_stack(np.divmod(np.arange(alphas.shape[1]), len(items)))
+    assert model.decision_function(pairs) == pytest.approx(np.kron(users, items) @ alphas[-1])
+    model.set_params(average=True)
+    assert model.alpha_.to_numpy().ravel() == pytest.approx(alphas.mean(axis=0))
+    assert model.thresholds_ == pytest.approx(thresholds.mean(axis=0))
 
 
 @pytest.mark.parametrize("seed", range(5))
-def test_two_levels_make_the_binary_perceptron(seed):
+def test_two_levels_make_the_binary_perceptron(seed, monkeypatch):
     examples, order, users, items, _, (user_features, item_features) = random_case(seed, levels=2)
     weights, bias = np.zeros(9), 0
     for user, item, label in examples[order]:
         x = np.kron(user_features[user], item_features[item])
-        miss = label - (weights @ x + bias >= 0)
+        miss = label - (weights @ x + bias >= -1e-9)
         weights, bias = weights + miss * x, bias + miss
-    learner = Perceptron(users, items, 2).learn(examples, order, None)
-    assert (user_features.T @ learner.weights()[0].toarray() @ item_features).ravel() == pytest.approx(
-        weights
-    ) and learner.thresholds == -bias
+    model = taught(cl.JRank, examples[order], users, items, 2, monkeypatch, margin=None)
+    assert (user_features.T @ model.alpha_.to_numpy() @ item_features).ravel() == pytest.approx(weights)
+    assert model.thresholds_ == -bias
 
 
 @pytest.mark.parametrize("seed", range(5))
-def test_prank_is_one_learner_a_user(seed):
+def test_prank_is_one_learner_a_user(seed, monkeypatch):
     examples, order, users, items, levels, _ = random_case(seed)
-    learner = Perceptron(users.diagonal(), items, levels).learn(examples, order)
+    model = taught(cl.PRank, examples[order], users, items, levels, monkeypatch)
     for user in np.unique(examples[:, 0]):
         own = order[examples[order, 0] == user]
-        *_, (alpha, thresholds) = as_printed(
-            examples * [0, 1, 1], own, users[user, user].reshape(1, 1), items, levels, 1
-        )
-        assert (
-            learner.weights()[0].toarray()[user].tolist() == alpha.tolist()
-            and learner.thresholds[user].tolist() == thresholds.tolist()
-        )
+        *_, (alpha, thresholds) = as_printed(examples * [0, 1, 1], own, users[[user]][:, [user]], items, levels, 1)
+        assert model.alpha_.loc[user].tolist() == alpha.tolist()
+        assert model.thresholds_[user].tolist() == thresholds.tolist()
 
 
 def test_algorithm_1_worked_by_hand():
@@ -100,14 +100,13 @@ def test_algorithm_1_worked_by_hand():
 @pytest.mark.parametrize("seed", range(5))
 @pytest.mark.parametrize("dense_share", [0, 1])
 def test_kernels_are_semi_definite_and_follow_their_equations(seed, dense_share, monkeypatch):
-    monkeypatch.setattr("criteria_lib.jrank.seen.DENSE_SHARE", dense_share)
+    monkeypatch.setattr("criteria_lib.jrank.rating_matrix.DENSE_SHARE", dense_share)
     rng = np.random.default_rng(seed)
     seen = np.where(rng.random((12, 9)) < 0.5, rng.integers(1, 6, (12, 9)), np.nan)
     seen[0], seen[1, :] = np.nan, 4
     features = attribute_features(pd.DataFrame({"kind": rng.choice(["a", "b", None], 12), "size": rng.normal(size=12)}))
     for name in KERNELS:
         gram = kernel(name, seen, features)
-        assert kernel_diagonal(name, Seen.of(seen, features, slice(9))) == pytest.approx(gram.diagonal()[:9])
         assert np.linalg.eigvalsh(gram).min() > -1e-9 and kernel(name, seen, features, slice(5)) == pytest.approx(
             gram[:5, :5]
         )

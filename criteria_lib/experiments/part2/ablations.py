@@ -113,9 +113,11 @@ def _runs(table: RatingTable, seed: int) -> Iterator[Run]:
         yield "figure 2", size, split_with(input_users=size), [Ranker("JRank"), *WITHOUT_ATTRIBUTES]
     # The input users stay the same, so they leave room for the most training users.
     sizes = _sizes(usual.training_users, TRAINING_USER_SHARES)
-    widest = split_with(training_users=sizes[-1], input_users=len(table.users) - sizes[-1])
+    largest = split_with(training_users=sizes[-1], input_users=len(table.users) - sizes[-1])
     for size in sizes:
-        yield "figure 3", size, Split(table, replace(widest.sizes, training_users=size), seed, widest), RIVALS
+        split = Split(table, replace(largest.sizes, training_users=size), seed)
+        split.training.items = largest.training.items  # the same input users give the same item kernels
+        yield "figure 3", size, split, RIVALS
     for size in _sizes(usual.training_items, TRAINING_ITEM_SHARES):
         yield "figure 4", size, split_with(training_items=size), RIVALS
 

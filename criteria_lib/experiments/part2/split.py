@@ -10,7 +10,7 @@ from ...checks import require_count
 from ...jrank.measures import measures
 from ...jrank.rating_model import RatingModel
 from ...jrank.rating_table import RatingTable
-from ...jrank.training import Members, Training
+from ...jrank.training import Training
 from .rankers import Ranker
 
 # The paper's sizes.
@@ -44,11 +44,10 @@ class Split:
     """What one trial's models may learn from, and what they are tested on.
 
     Training comes from the front of two shuffles and the rest from the back, so that sizes can vary one at a time.
-    `train`, `visible` and `test` mark rows of the table. `wider` is a split that differs only in having more training
-    users, and lends its item kernels.
+    `train`, `visible` and `test` mark rows of the table.
     """
 
-    def __init__(self, table: RatingTable, sizes: Sizes, seed: int, wider: Split | None = None) -> None:
+    def __init__(self, table: RatingTable, sizes: Sizes, seed: int) -> None:
         rng = np.random.default_rng(seed)
         self.table = table
         self.seed = seed
@@ -72,14 +71,8 @@ class Split:
             raise ValueError("A split has no training rating or no test rating. Draw more training users.")
         self.held_out = table.keeping(self.test)
 
-        # Only the training items that a training user rated can ever get an α.
-        learned_items = training_items[np.isin(training_items, table.item[self.train])]
-        users = Members(np.r_[training_users, input_users], training_users, training_users)
-        items = Members(np.r_[training_items, test_items], learned_items, test_items)
         visible = replace(table, trained=self.train).keeping(self.visible)
-        self.training: Training = Training(visible, users, items, training_items, reuse=True)
-        if wider:
-            self.training = replace(self.training, items=wider.training.items, same_items_as=wider.training)
+        self.training = Training(visible, training_users, training_items, test_items)
         self._results: dict[tuple[Any, ...], dict[str, Any]] = {}
 
     def predict(self, ranker: Ranker) -> tuple[Array, Array]:

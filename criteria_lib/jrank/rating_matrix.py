@@ -1,4 +1,4 @@
-"""What the kernels of one side, users or items, are made from."""
+"""The ratings and attributes that the kernels of one side, users or items, are made from."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -19,7 +19,7 @@ EVERY = slice(None)
 
 
 @dataclass(frozen=True, eq=False)
-class Seen:
+class RatingMatrix:
     """`ratings` is (members, the other side), with an entry only where there is a rating.
 
     `rows` picks the members that a kernel is wanted among. The others still count, as what those are correlated with.
@@ -30,7 +30,7 @@ class Seen:
     rows: Rows
 
     @classmethod
-    def of(cls, table: Any, features: Any = None, rows: Rows = EVERY) -> Seen:
+    def of(cls, table: Any, features: Any = None, rows: Rows = EVERY) -> RatingMatrix:
         """From a `table` with NaN where there is no rating. It and the `features` may be any kind of array."""
         table = np.asarray(table, dtype=float)
         places = np.nonzero(~np.isnan(table))
