@@ -3,6 +3,8 @@
 import ast
 import inspect
 import re
+import subprocess
+import sys
 from graphlib import CycleError, TopologicalSorter
 from importlib.util import resolve_name
 from pathlib import Path
@@ -21,23 +23,25 @@ SOURCES = {
     for file in (ROOT / "criteria_lib").rglob("*.py")
 }
 LAYERS = [
-    {"arrays", "checks", "progress", "text"},
+    {"arrays", "checks", "progress", "spreadsheets", "text"},
     {"compiling"},
     {"ratings"},
-    {"reading"},
     {"data"},
     {"interactions", "jrank"},
     {"pooled", "recommender"},
-    {"drivers"},
     {"experiments"},
     {"plots"},
-    {"report", "exercises"},
-    {"explorers", "cli", "__init__"},
+    {"exercises", "reproduce"},
+    {"explorers"},
+    {"survey"},
+    {"cli", "__init__"},
     {"__main__"},
 ]
+HAND_ON_THE_SURVEYS_NAMES = {"criteria_lib.plots.__init__", "criteria_lib.explorers.__init__"}
 LOWEST_USE = {
     "numba": "compiling",
     "matplotlib": "plots",
+    "seaborn": "plots",
     "ipywidgets": "explorers",
     "IPython": "explorers",
 }
@@ -48,6 +52,8 @@ PUBLIC += [kernels.kernel, kernels.pairwise_correlation]
 def imports(module, sources):
     """Every module that one imports, inside functions too."""
     for node in ast.walk(ast.parse(sources[module])):
+        if module in HAND_ON_THE_SURVEYS_NAMES and getattr(node, "is_lazy", False):
+            continue
         if isinstance(node, ast.Import):
             yield from (alias.name for alias in node.names)
         elif isinstance(node, ast.ImportFrom):
@@ -80,6 +86,30 @@ def test_no_imports_go_in_a_circle():
         require_no_circle(
             SOURCES | {"criteria_lib.survey.report.analysis": SOURCES["criteria_lib.survey.report.analysis"] + late}
         )
+
+
+def test_the_papers_load_nothing_of_the_survey_tool():
+    script = """import sys, criteria_lib as cl
+from criteria_lib import explorers, plots
+for name in "yow", "ml-100k":
+    frame = cl.load_dataset(name, or_simulated=True).frame
+cl.InteractionModel(["1", "2", "3", "4", "5"]).fit(frame[["overall"]].add_prefix("a"), frame["overall"].astype(int))
+print([name for name in sys.modules if name.startswith(("criteria_lib.survey", "seaborn"))])"""
+    assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "[]"
+
+
+def test_an_edit_to_anything_that_a_compiled_function_uses_is_in_its_own_file():
+    """numba's cache looks no further, so a student's edit elsewhere would be passed over in silence."""
+    checked = 0
+    for module, source in SOURCES.items():
+        tree = ast.parse(source).body
+        ours = {name.name for node in tree if isinstance(node, ast.ImportFrom) and node.level for name in node.names}
+        for function in (node for node in tree if isinstance(node, ast.FunctionDef)):
+            if "compiled" in map(ast.unparse, function.decorator_list):
+                used = {node.id for line in function.body for node in ast.walk(line) if isinstance(node, ast.Name)}
+                assert not used & ours, f"{module}.{function.name}"
+                checked += 1
+    assert checked >= 9
 
 
 def test_no_line_assigns_two_separate_things():

@@ -5,13 +5,14 @@ from importlib.resources import files
 from os import environ
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
 from ..checks import unknown
-from ..ratings.ratings import ROLES, Ratings
-from ..survey.reading.reader import read_ratings
+from ..ratings.ratings import Ratings
 from .download import ORIGINS, data_folder, is_at_hand
 from .stand_ins import stand_in
+from .tables import from_table
 
 # For each survey, its file's name for each of our columns.
 COLUMNS = {
@@ -35,7 +36,7 @@ COLUMNS = {
     },
     "itm": {"UserID": "user", "Item": "item", "App": "app", "Data": "data", "Ease": "ease", "Rating": "overall"},
 }
-YES_OR_NO = ("authority", "readability")
+NO_ANSWER = -1  # in Yow-now
 AGE_BANDS = [0, 17, 24, 34, 44, 49, 55, 200]  # those of MovieLens 1M
 
 
@@ -75,17 +76,12 @@ def load_dataset(name: str, *, or_simulated: bool = False) -> Ratings:
 def _survey(name: str, folder: Path) -> Ratings:
     [file] = ORIGINS[name].files
     frame = pd.read_csv(folder / file, usecols=list(COLUMNS[name])).rename(columns=COLUMNS[name])
-    criteria = [column for column in COLUMNS[name].values() if column not in ROLES]
-    scale = {column: (0, 1) if column in YES_OR_NO else (1, 5) for column in [*criteria, "overall"]}
-    ratings = read_ratings(
-        frame, overall="overall", criteria=criteria, user="user", item="item", scale=scale, missing=[-1]
-    )
-    return replace(ratings, remarks=())  # only Yow-now uses the code
+    return from_table(frame[list(COLUMNS[name].values())].replace(NO_ANSWER, np.nan))
 
 
 def _movielens_100k(folder: Path) -> Ratings:
-    frame = pd.read_csv(folder / "u.data", sep="\t", names=["user", "item", "overall", "time"])
-    ratings = read_ratings(frame, overall="overall", user="user", item="item", scale=(1, 5))
+    frame = pd.read_csv(folder / "u.data", sep="\t", names=["user", "item", "overall"], usecols=[0, 1, 2])
+    ratings = from_table(frame)
 
     about_people = ["age", "gender", "occupation", "zip"]
     people = pd.read_csv(folder / "u.user", sep="|", names=about_people, dtype={"zip": str}, index_col=0)
@@ -106,7 +102,7 @@ def _movielens_1m(folder: Path) -> Ratings:
     frame = frame.set_axis(["user", "item", "overall"], axis=1)
     # Copies differ in the order of their rows, and a perceptron's result depends on it.
     frame = frame.sort_values(["user", "item"], ignore_index=True)
-    ratings = read_ratings(frame, overall="overall", user="user", item="item", scale=(1, 5))
+    ratings = from_table(frame)
 
     people = pd.read_csv(folder / "users.dat", sep=":", header=None, usecols=[0, 2, 4, 6, 8], dtype=str)
     people = people.set_axis(["user", "gender", "age", "occupation", "zip"], axis=1)

@@ -9,8 +9,8 @@ import numpy as np
 import pandas as pd
 
 from ..ratings.ratings import Ratings
-from ..survey.reading.reader import read_ratings
 from .simulate import NOISE, simulate_ratings, simulated, to_levels
+from .tables import from_table
 
 FILM_NOISE = 0.2
 GENRES = ["Action", "Comedy", "Drama", "Horror", "Romance", "Sci-Fi"]
@@ -44,8 +44,7 @@ def _news() -> Ratings:
     frame["item"] = rng.integers(6000, size=len(frame))
     for name, skipped in zip(criteria, [0.06, 0.005, 0.01, 0.005], strict=True):
         frame.loc[rng.random(len(frame)) < skipped, name] = np.nan
-    scale = dict.fromkeys([*criteria, "overall"], (1, 5)) | {"authority": (0, 1), "readability": (0, 1)}
-    ratings = read_ratings(frame, overall="overall", criteria=criteria, user="user", item="item", scale=scale)
+    ratings = from_table(frame[["user", "item", *criteria, "overall"]])
     return replace(ratings, name="news ratings", simulated=True)
 
 

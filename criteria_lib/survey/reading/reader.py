@@ -11,8 +11,10 @@ import pandas as pd
 
 from ...arrays import Array
 from ...checks import listing, unknown
+from ...ratings.account import WEIGHT, usable_rows
 from ...ratings.cells import cell_text, cell_value, plain
-from ...ratings.ratings import ROLES, WEIGHT, Ratings, in_figures
+from ...ratings.notes import in_figures
+from ...ratings.ratings import ROLES, Ratings
 from ...ratings.scale import Scale, ScaleSpec, declared_scale
 from .files import Source, read_table
 from .labels import short_labels
@@ -107,55 +109,30 @@ def read_ratings(
     remarks = [*warned, *table.remarks, *taken, *on_no_answer(table, values, codes)]
 
     columns = {name: f"{name} rating" if name in ROLES else str(name) for name in criteria} | {overall: "overall"}
-    lacking = np.isnan(np.column_stack(list(values.values())))
-    unrated = {"no rating": lacking.all(axis=1)}
-    blank = {role: (table.cells[name].isna() | (table.cells[name] == "")).to_numpy() for role, name in ids.items()}
-    weights = {} if weight is None else {WEIGHT: read_weights(table.cells[weight], ~lacking[:, -1])}
-    weightless = {"no weight": ~(weights[WEIGHT] > 0)} if weights else {}
-    unnamed = {f"no {role}": rows for role, rows in blank.items()}
-    complete, dropped = _kept(table, unrated | {"incomplete": lacking.any(axis=1)} | unnamed | weightless)
-    used, unused = _kept(table, unrated | {"no overall rating": lacking[:, -1]} | weightless)
+    numbers = pd.DataFrame({columns[name]: values[name] for name in rated})
+    if weight is not None:
+        numbers.insert(0, WEIGHT, read_weights(table.cells[weight], ~np.isnan(values[overall])))
+    used, left_out, gaps = usable_rows(numbers, table.unread)
 
-    named = {role: _sortable(_ids(table, name)[used & ~blank[role]]) for role, name in ids.items()}
+    named = {role: _ids(table, name, used) for role, name in ids.items()}
     if "segment" in named:
         named["segment"], respelled = one_spelling(named["segment"])
         remarks += respelled
-    numbers = pd.DataFrame(weights | {columns[name]: values[name] for name in rated})
-    frame = pd.DataFrame({role: own[complete[own.index]] for role, own in named.items()} | dict(numbers[complete]))
-    frame = frame.reset_index(drop=True)
-    answers = frame
-    if (used != complete).any():
-        named = {role: own.astype("Int64") if own.dtype.kind in "iu" else own for role, own in named.items()}
-        answers = pd.DataFrame(named | dict(numbers[used])).reset_index(drop=True)
-    answered = lacking[~unrated["no rating"]]
-    gaps = {"rows lacking it": answered.sum(axis=0), "rows lacking only it": answered[answered.sum(1) == 1].sum(0)}
     ratings = Ratings(
-        frame=frame,
+        frame=pd.DataFrame(named | dict(numbers[used])).reset_index(drop=True),
         scales={columns[name]: reading.scales[name] for name in rated},
         name=_name(source),
         simulated=isinstance(source, Ratings) and source.simulated,
-        dropped=dropped,
-        gaps=pd.DataFrame(gaps, pd.Index(columns.values(), name="column")),
+        left_out=left_out,
+        gaps=gaps,
         labels={columns[name]: columns[name] if shown[name] == str(name) != overall else shown[name] for name in rated},
         remarks=tuple(remarks),
-        wider=(frame, answers, unused),
         origin=_origin(source) + (f" {table.sheet}" if table.sheet else ""),
     )
-    if empty := [name for name, gaps in zip(rated, lacking[used].T, strict=True) if gaps.all()]:
+    if empty := [name for name in rated if np.isnan(values[name][used]).all()]:
         what = f"has an answer for {listing(empty)}. Leave that out" if used.any() else "can be used"
         raise ValueError(f"No row with an overall rating {what}. Rows {in_figures(ratings.answer_counts())}.")
     return ratings
-
-
-def _kept(table: Table, reasons: Mapping[str, Array]) -> tuple[Array, dict[str, int]]:
-    """The rows that no reason marks, and a count of the others under the first reason of each."""
-    kept = np.ones(len(table.cells), dtype=bool)
-    dropped = dict(table.unread)
-    for reason, rows in reasons.items():
-        if count := int((rows & kept).sum()):
-            dropped[reason] = dropped.get(reason, 0) + count
-        kept &= ~rows
-    return kept, dropped
 
 
 def _origin(source: Source | Ratings) -> str:
@@ -170,20 +147,6 @@ def _name(source: Source | Ratings) -> str:
     if isinstance(source, Mapping):
         return source.get("name", "your data")
     return Path(source).name if isinstance(source, str | PathLike) else "your data"
-
-
-def _ids(table: Table, name: str) -> pd.Series:
-    """An id with a value label goes by that."""
-    cells = table.cells[name]
-    if labels := table.columns[name].value_labels:
-        return pd.Series(cells.to_numpy()).map(lambda code: labels.get(code) or cell_text(code), "ignore")
-    return pd.Series(cells.to_numpy())
-
-
-def _sortable(ids: pd.Series) -> pd.Series:
-    """Numbers among words cannot be sorted; a workbook's mixed column is read as text too."""
-    ids = ids.infer_objects()
-    return ids.astype(str) if ids.dtype == object else ids
 
 
 def _words_in(*settings: Any) -> frozenset[float | str]:
@@ -246,3 +209,15 @@ def _missing_codes(
                     "Give the missing codes column by column."
                 )
     return {name: as_list(missing) for name in columns}
+
+
+def _ids(table: Table, name: str, used: Array) -> pd.Series:
+    """The ids that the `used` rows have. One with a value label goes by that."""
+    ids = pd.Series(table.cells[name].to_numpy())[used]
+    given = ids[ids.notna() & (ids != "")]
+    if labels := table.columns[name].value_labels:
+        given = given.map(lambda code: labels.get(code) or cell_text(code))
+    given = given.infer_objects()
+    if given.dtype == object:  # numbers among words cannot be sorted; a workbook's mixed column is read as text too
+        return given.astype(str)
+    return given.astype("Int64") if given.dtype.kind in "iu" and len(given) < len(ids) else given

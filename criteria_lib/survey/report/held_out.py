@@ -40,7 +40,9 @@ def held_out_errors(ratings: Ratings, seed: int) -> pd.DataFrame:
 
     Only complete rows serve, since a gap is filled with the help of the very rating that is to be predicted.
     """
-    sample = sample_raters(replace(ratings, wider=None), min(MOST_ROWS, MOST_RATINGS // len(ratings.criteria)), seed)
+    sample = sample_raters(
+        replace(ratings, frame=ratings.frame.copy()), min(MOST_ROWS, MOST_RATINGS // len(ratings.criteria)), seed
+    )
     frame = sample.frame
     together = possible_repeats(sample)
     if len(np.unique(together)) < 2 * MIN_ROWS or frame["overall"].nunique() == 1:

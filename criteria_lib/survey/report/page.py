@@ -9,7 +9,7 @@ from matplotlib.axes import Axes
 from ... import plots
 from ...plots.export import alt_text, html_table, render
 from ...plots.stage import placed
-from ...ratings.ratings import in_figures
+from ...ratings.notes import in_figures, notes_on_answers
 from ...spreadsheets import csv_bytes
 from ..plots.answers import priority_axes
 from .analysis import Findings
@@ -35,6 +35,7 @@ def page(report: Findings) -> str:
         marks=MARK + origin_mark(ratings),
         report=report,
         ratings=ratings,
+        notes=notes_on_answers(ratings),
         rows=in_figures(ratings.answer_counts()),
         units=report.units,
         answers=answers(report),
