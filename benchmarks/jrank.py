@@ -10,7 +10,7 @@ from criteria_lib.experiments.part2.ablations import TABLE_1, TABLE_2
 from criteria_lib.experiments.part2.rankers import ALL
 from criteria_lib.experiments.part2.split import Sizes, Split
 from criteria_lib.jrank.perceptron import TIE, cut, take_steps
-from criteria_lib.jrank.rating_table import RatingTable, places_among
+from criteria_lib.jrank.rating_table import RatingTable, indices_among
 from criteria_lib.jrank.training import Training
 
 from .timing import megabytes, seconds, show
@@ -19,8 +19,8 @@ from .timing import megabytes, seconds, show
 def five_epochs(training: Training) -> tuple[Array, Array]:
     """Each example's user and item, as rows of the kernels, and its level; and the order of the steps."""
     table = training.table.keeping(training.table.trained)
-    user = places_among(training.users.learned, len(table.users))[table.user]
-    item = places_among(training.items.learned, len(table.items))[table.item]
+    user = indices_among(training.users.learned, len(table.users))[table.user]
+    item = indices_among(training.items.learned, len(table.items))[table.item]
     rng = np.random.default_rng(0)
     return np.column_stack([user, item, table.level]), np.concatenate([rng.permutation(len(user)) for _ in range(5)])
 
@@ -47,8 +47,8 @@ def plain_trial(split: Split, gram: bool) -> None:
     """It borrows our kernels and measures, and scores with matrix products."""
     training = split.training
     examples, order = five_epochs(training)
-    user = places_among(training.users.asked, len(split.table.users))[split.held_out.user]
-    item = places_among(training.items.asked, len(split.table.items))[split.held_out.item]
+    user = indices_among(training.users.asked, len(split.table.users))[split.held_out.user]
+    item = indices_among(training.items.asked, len(split.table.items))[split.held_out.item]
     for ranker in TABLE_1 + TABLE_2:
         users, _ = training.users.kernel(ranker.user_kernels)
         items, cross = training.items.kernel(ranker.item_kernels)

@@ -16,7 +16,7 @@ class _SaysSo(event.Listener):
     said = False
 
     def on_start(self, started: Any) -> None:
-        ours = started.data["dispatcher"].py_func.__module__.startswith("criteria_lib")
+        ours = str(started.data["dispatcher"].py_func.__module__).startswith("criteria_lib")
         if ours and not self.said and progress_wanted():
             self.said = True
             print(MESSAGE, file=progress_stream(), flush=True)

@@ -34,7 +34,7 @@ LAYERS = [
     {"exercises", "reproduce"},
     {"explorers"},
     {"survey"},
-    {"cli", "__init__"},
+    {"cli", "exercise_check", "__init__"},
     {"__main__"},
 ]
 HAND_ON_THE_SURVEYS_NAMES = {"criteria_lib.plots.__init__", "criteria_lib.explorers.__init__"}

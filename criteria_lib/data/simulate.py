@@ -19,7 +19,7 @@ CEILING_SHIFT = 0.35  # puts about half of the ratings at the top
 HABIT_SD = 0.7  # of a rater's hidden mean for a criterion
 BIAS_SD = 0.1  # of a rater's overall generosity
 ITEMS = 10
-APPEAL_SD = 0.2  # of what an item adds beyond its criteria
+ITEM_BIAS_SD = 0.2  # of what an item adds beyond its criteria
 
 
 def to_levels(rescaled: Array, levels: int = 5) -> Array:
@@ -60,7 +60,7 @@ def simulate_ratings(
         curvature: Bends each criterion's effect.
         ceiling: Pushes the overall ratings against the top of the scale.
         rater_differences: Gives the raters their own habits, weights and biases.
-        item_differences: Deals the rows to ten items, each with its own strengths and its own appeal beyond them.
+        item_differences: Deals the rows to ten items, each with its own strengths and its own bias beyond them.
         lazy: The share of the rows that give one answer throughout, which passes for an interaction too.
         interaction: The one real interaction: adds this × (a − ½)(b − ½) for the first two criteria.
         seed: The same seed gives the same survey.
@@ -99,9 +99,9 @@ def simulate_ratings(
     weights = 0.5 / count * (1 + rater_differences * rng.normal(size=(raters, count)))
     bias = rater_differences * BIAS_SD * rng.normal(size=raters)
     effects = x - 0.5 + curvature * (2 * x * (1 - x) - 0.25)
-    liking = (weights[rater] * effects).sum(axis=1)
-    score = 0.5 + (1 + ceiling) * liking + CEILING_SHIFT * ceiling + bias[rater]
-    score += item_differences * APPEAL_SD * extra.normal(size=ITEMS)[item]
+    preference = (weights[rater] * effects).sum(axis=1)
+    score = 0.5 + (1 + ceiling) * preference + CEILING_SHIFT * ceiling + bias[rater]
+    score += item_differences * ITEM_BIAS_SD * extra.normal(size=ITEMS)[item]
     if interaction:
         score += interaction * (x[:, 0] - 0.5) * (x[:, 1] - 0.5)
 

@@ -68,10 +68,10 @@ def _topics() -> Ratings:
     item = rng.integers(70, size=5000)
     tastes = rng.normal(size=(450, 2))
     traits = rng.normal(size=(70, 2))
-    liking = 0.1 * (tastes[user] * traits[item]).sum(axis=1, keepdims=True)
+    preference = 0.1 * (tastes[user] * traits[item]).sum(axis=1, keepdims=True)
     generosity = rng.normal(size=(450, 1))
     quality = rng.normal(size=(70, 3))
-    x = 0.6 + liking + 0.12 * (generosity[user] + quality[item])
+    x = 0.6 + preference + 0.12 * (generosity[user] + quality[item])
     x += 0.2 * rng.normal(size=x.shape)
     bias = 0.07 * rng.normal(size=450)
     overall = x @ [0.5, 0.3, 0.2] + bias[user] + NOISE * rng.normal(size=len(x))
@@ -87,17 +87,17 @@ def _films(users: int = 800, items: int = 1200, seed: int = 3) -> Ratings:
     by_genre = tastes @ (genres - 0.25).T
     hidden_traits = rng.normal(size=(2, items))
     by_hidden_taste = rng.normal(size=(users, 2)) @ hidden_traits
-    liking = 0.05 * by_genre + 0.065 * by_hidden_taste
+    preference = 0.05 * by_genre + 0.065 * by_hidden_taste
     drama = genres[:, GENRES.index("Drama")]
     horror = genres[:, GENRES.index("Horror")]
     quality = 0.03 * rng.normal(size=items) + 0.09 * hidden_traits[0] + 0.05 * drama - 0.07 * horror
     bias = 0.1 * rng.normal(size=(users, 1))
-    score = 0.58 + liking + quality + bias + FILM_NOISE * rng.normal(size=(users, items))
+    score = 0.58 + preference + quality + bias + FILM_NOISE * rng.normal(size=(users, items))
 
     # People mostly watch what they expect to like, so their choices say something of their tastes.
     activity = rng.lognormal(sigma=0.6, size=(users, 1))
     popularity = rng.lognormal(sigma=1.1, size=items)
-    chance = 0.035 * activity * popularity * np.exp(5 * liking)
+    chance = 0.035 * activity * popularity * np.exp(5 * preference)
     user, item = np.nonzero(rng.random(score.shape) < chance)
     frame = pd.DataFrame({"user": user + 1, "item": item + 1, "overall": to_levels(score[user, item])})
     films = pd.DataFrame(genres, np.arange(1, items + 1), GENRES)

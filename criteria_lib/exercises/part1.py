@@ -29,18 +29,18 @@ def rescale(values: Array, low: float, high: float) -> Array:
     return (values - low) / (high - low)
 
 
-def _misses(X: Array, y: Array, prior: Array, penalty: float, leave_out: bool = True) -> Array:
-    misses = []
+def _residuals(X: Array, y: Array, prior: Array, penalty: float, leave_out: bool = True) -> Array:
+    residuals = []
     for row in range(len(y)):
         kept = (np.arange(len(y)) != row) | (not leave_out)
         system = penalty * np.eye(len(prior)) + X[kept].T @ X[kept]
         weights = np.linalg.solve(system, penalty * prior + X[kept].T @ y[kept])
-        misses.append(y[row] - X[row] @ weights)
-    return np.array(misses)
+        residuals.append(y[row] - X[row] @ weights)
+    return np.array(residuals)
 
 
 def held_out_rmse(X: Array, y: Array, prior: Array, penalty: float) -> float:
-    return np.sqrt(np.mean(_misses(X, y, prior, penalty) ** 2))
+    return np.sqrt(np.mean(_residuals(X, y, prior, penalty) ** 2))
 
 
 def cell_columns(a: Array, b: Array, levels: int) -> Array:
@@ -62,8 +62,8 @@ def weighted_pure(raw: Array, counts: Array) -> Array:
     return _sweep(raw, counts, rounds=100)
 
 
-def level_chances(liking: float, thresholds: Array) -> Array:
-    return np.diff(ndtr(np.r_[-np.inf, thresholds, np.inf] - liking))
+def level_chances(latent: float, thresholds: Array) -> Array:
+    return np.diff(ndtr(np.r_[-np.inf, thresholds, np.inf] - latent))
 
 
 def variance_between(means: Array, counts: Array, noise: float) -> float:
@@ -99,10 +99,10 @@ EXERCISES = [
         [MEALS | {"penalty": 1}, MEALS | {"penalty": 0.1}],
         {
             "Each row was among those fitted to. Leave it out of the fit that predicts it.": (
-                lambda X, y, prior, penalty: np.sqrt(np.mean(_misses(X, y, prior, penalty, False) ** 2))
+                lambda X, y, prior, penalty: np.sqrt(np.mean(_residuals(X, y, prior, penalty, False) ** 2))
             ),
             "That is the mean square. Take its root.": lambda *case: held_out_rmse(*case) ** 2,
-            "Average the squares first, and take the root last.": lambda *case: np.abs(_misses(*case)).mean(),
+            "Average the squares first, and take the root last.": lambda *case: np.abs(_residuals(*case)).mean(),
         },
     ),
     Exercise(
@@ -145,13 +145,13 @@ EXERCISES = [
     ),
     Exercise(
         level_chances,
-        [{"liking": 0, "thresholds": np.array([0.0])}, {"liking": 1.5, "thresholds": np.array([-1, 0, 1, 2.0])}],
+        [{"latent": 0, "thresholds": np.array([0.0])}, {"latent": 1.5, "thresholds": np.array([-1, 0, 1, 2.0])}],
         {
-            "The sign is reversed: it is the threshold less the liking.": (
-                lambda liking, thresholds: level_chances(-liking, thresholds)
+            "The sign is reversed: it is the threshold less the latent score.": (
+                lambda latent, thresholds: level_chances(-latent, thresholds)
             ),
             "Those are the chances of a level or any lower one. Take the differences.": (
-                lambda liking, thresholds: ndtr(thresholds - liking)
+                lambda latent, thresholds: ndtr(thresholds - latent)
             ),
             "The lowest and highest levels are missing. Add thresholds at −∞ and ∞.": (
                 lambda *case: level_chances(*case)[1:-1]

@@ -62,7 +62,7 @@ EXERCISES = [
         [{"C": np.array([[1, 0.5], [0.5, 1]])}, {"C": np.array([[1, 1, -0.5], [1, 1, 0], [-0.5, 0, 1]])}],
         {
             "C * C squares each entry. The product of matrices is C @ C.": lambda C: C * C,
-            "Now scale it, so that each film's likeness to itself is 1.": lambda C: C @ C,
+            "Now scale it, so that each film's similarity to itself is 1.": lambda C: C @ C,
             "Scale by both films' lengths, or the table is not symmetric.": lambda C: C @ C / (C @ C).diagonal(),
         },
     ),

@@ -1,6 +1,5 @@
 """What the notebooks show: explorers, and `show` for a figure or a table. Only this folder imports ipywidgets."""
 
-from ..exercises.check import check
 from ..experiments.beside_paper import beside_paper, rankers_beside_paper
 from .data import download_button, open_data
 from .display import notice, say, show
@@ -12,6 +11,7 @@ from .rater import be_the_rater
 from .recommendations import explore_recommendations
 from .steps import explore_steps
 from .surfaces import explore_atlas, explore_surfaces
+lazy from ..exercise_check import check
 lazy from ..survey.explorers.form import SurveyForm
 lazy from ..survey.explorers.what_if import explore_what_if
 lazy from ..survey.explorers.worlds import explore_worlds

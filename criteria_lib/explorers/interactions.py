@@ -9,12 +9,12 @@ from matplotlib.axes import Axes
 
 from .. import plots
 from ..checks import unknown
-from ..experiments.part1.methods import YARDSTICKS
+from ..experiments.part1.methods import BASELINES
 from ..experiments.part1.summary import checked_trials, summarize
 from ..experiments.results import require_one_source
 from ..interactions.estimator import InteractionModel
 from ..interactions.selection import PENALTIES
-from ..plots.stage import Stage, placed
+from ..plots.reused_axes import ReusedAxes, placed
 from ..plots.style import label
 from ..plots.trials import user_dots
 from ..ratings.ratings import Ratings
@@ -42,10 +42,10 @@ def explore_rescaling(ratings: Ratings) -> Explorer:
     """
 
     ratings = ratings.labelled()
-    stage = Stage(lambda: placed(3.6, (0.09, 0.19, 0.32, 0.64), (0.51, 0.19, 0.32, 0.64)))
+    reused_axes = ReusedAxes(lambda: placed(3.6, (0.09, 0.19, 0.32, 0.64), (0.51, 0.19, 0.32, 0.64)))
 
     def draw(column: str, scale: bool) -> Axes:
-        left, right = stage()
+        left, right = reused_axes()
         plots.rating_counts(ratings, column, scale, left)
         return plots.trends(ratings, scale, right)
 
@@ -69,7 +69,7 @@ def explore_penalty(ratings: Ratings, user: Hashable | None = None) -> Explorer:
     """
 
     ratings = ratings.labelled()
-    stage = Stage(lambda: placed(3.6, (0.15, 0.19, 0.34, 0.64), (0.62, 0.19, 0.34, 0.64)))
+    reused_axes = ReusedAxes(lambda: placed(3.6, (0.15, 0.19, 0.34, 0.64), (0.62, 0.19, 0.34, 0.64)))
 
     @cache
     def path(user: Hashable | None) -> pd.Series:
@@ -79,7 +79,7 @@ def explore_penalty(ratings: Ratings, user: Hashable | None = None) -> Explorer:
 
     def draw(user: Hashable | None, penalty: float) -> Axes:
         own = ratings.of_user(user)
-        left, right = stage()
+        left, right = reused_axes()
         plots.penalty_path(path(user), penalty, own.source, right)
         model = fitted(InteractionModel(ratings.scales, "linear", penalty), own)
         return plots.weights(model.weights_, ratings.source, left)
@@ -112,7 +112,7 @@ def explore_gains(trials: pd.DataFrame, user: Hashable | None = None) -> Explore
     places = trials.groupby("user").indices
     if user is not None and user not in places:
         raise unknown("user in these trials called", user, places)
-    methods = [name for name in trials["method"].unique() if name not in ("linear", *YARDSTICKS)]
+    methods = [name for name in trials["method"].unique() if name not in ("linear", *BASELINES)]
     tables = [summarize(trials, method) for method in methods] if len(places) > 1 else []
     dots = [user_dots(table) for table in tables]
     panels = _gain_panels(len(tables))
@@ -121,10 +121,10 @@ def explore_gains(trials: pd.DataFrame, user: Hashable | None = None) -> Explore
     if tables:
         _share_y(panels[:-2])
     rings = [ax.collections[-1] for ax in panels[:-2]]
-    stage = Stage(lambda: panels[-2:])
+    reused_axes = ReusedAxes(lambda: panels[-2:])
 
     def draw(user: Hashable) -> Axes:
-        chosen, gains = stage()
+        chosen, gains = reused_axes()
         for ring, own_dots in zip(rings, dots, strict=True):
             ring.set_offsets(own_dots.loc[own_dots.index == user].to_numpy(float))
         own = trials.iloc[places[user]]

@@ -14,7 +14,7 @@ from ..arrays import Array
 from ..jrank.kernels import KERNELS
 from ..jrank.rating_matrix import EVERY, RatingMatrix
 from ..jrank.rating_table import RatingTable
-from ..plots.stage import Stage, placed
+from ..plots.reused_axes import ReusedAxes, placed
 from ..ratings.ratings import Ratings
 from .controls import choice
 from .explorer import Explorer
@@ -43,7 +43,7 @@ def explore_kernels(ratings: Ratings) -> Explorer:
     most_rated_first = table.items.get_indexer(search.names.index)
     by_item = table.matrix().T.tocsr()[most_rated_first]
     features = table.item_attributes.features
-    stage = Stage(lambda: placed(4.2, (0.04, 0.14, 0.365, 0.73), (0.75, 0.16, 0.22, 0.71)))
+    reused_axes = ReusedAxes(lambda: placed(4.2, (0.04, 0.14, 0.365, 0.73), (0.75, 0.16, 0.22, 0.71)))
 
     @cache
     def gram(name: str) -> Array:
@@ -63,13 +63,13 @@ def explore_kernels(ratings: Ratings) -> Explorer:
         order = list(pictured)
         if item not in order:  # it joins them beside the one it is most like
             order.insert(int(gram("correlation")[item, order].argmax()), item)
-        left, right = stage()
+        left, right = reused_axes()
         block = gram(kernel)[np.ix_(order, order)]
         title = f"What the {kernel} kernel sees.\nThe chosen item is framed."
         members = "most rated items" if len(order) == len(pictured) else "items: the most rated, and this one"
         plots.kernel_matrix(block, title, ratings.source, left, members, list(names[order]), order.index(item))
-        likeness = pd.Series(np.delete(gram(kernel)[item], item), np.delete(names, item))
-        return plots.neighbours(likeness, names[item], ratings.source, right)
+        similarity = pd.Series(np.delete(gram(kernel)[item], item), np.delete(names, item))
+        return plots.neighbours(similarity, names[item], ratings.source, right)
 
     explorer = Explorer(draw, kernel=choice(KERNELS, "correlation"), search=search.text, item=search.matches)
     explorer.when(search.text, search.update)

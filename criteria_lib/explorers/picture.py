@@ -14,8 +14,8 @@ from PIL import Image
 from ..plots.canvas import QuickCanvas
 from ..plots.export import alt_text
 from ..plots.fonts import boxes_for_missing_letters
-from ..plots.pointing import spot_at
 from ..plots.surfaces import keep_height_on_the_left
+from ..plots.tooltips import tooltip_at
 
 PIXELS_AN_INCH = 100  # on the page, before the screen's density
 DEGREES_A_PIXEL = 0.4  # a drag across the picture turns it about once
@@ -120,10 +120,10 @@ class Picture(anywidget.AnyWidget):
         elif action == "turn":
             self.turn(request["right"], request["down"], request["moving"])
         elif self.figure is not None:
-            spot = spot_at(self.figure, request["across"], request["down"])
-            opens = spot is not None and spot.choice is not None and self.on_choice is not None
+            tooltip = tooltip_at(self.figure, request["across"], request["down"])
+            opens = tooltip is not None and tooltip.choice is not None and self.on_choice is not None
             # A click on a picture that has since been replaced would choose something else.
-            if action == "click" and spot and self.on_choice and opens and request["frame"] == self.frame["number"]:
-                self.on_choice(spot.choice)
-            return {"text": spot.text if spot else "", "opens": opens}
+            if action == "click" and tooltip and self.on_choice and opens and request["frame"] == self.frame["number"]:
+                self.on_choice(tooltip.choice)
+            return {"text": tooltip.text if tooltip else "", "opens": opens}
         return {}

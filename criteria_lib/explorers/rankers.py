@@ -9,7 +9,7 @@ from ..experiments.part2.rankers import PEARSONS, Ranker
 from ..experiments.part2.split import Sizes, Split
 from ..jrank.kernels import PAPER_KERNELS
 from ..jrank.rating_table import RatingTable
-from ..plots.stage import Stage, placed
+from ..plots.reused_axes import ReusedAxes, placed
 from ..ratings.ratings import Ratings
 from ..ratings.source import with_source
 from .controls import slider
@@ -37,14 +37,14 @@ def explore_rankers(ratings: Ratings) -> Explorer:
     rivals = [*PEARSONS, Ranker("user mean")]
     baselines = [split.result(rival) | {"trial": split.seed} for split in splits for rival in rivals]
 
-    stage = Stage(lambda: placed(3.6, *((left, 0.25, 0.24, 0.59) for left in (0.21, 0.475, 0.74))))
+    reused_axes = ReusedAxes(lambda: placed(3.6, *((left, 0.25, 0.24, 0.59) for left in (0.21, 0.475, 0.74))))
 
     def draw(epochs: int, margin: float, **ticked: bool) -> Axes:
         users, items = ([name for name in PAPER_KERNELS if ticked[f"{side}_{name}"]] for side in ("user", "item"))
         ranker = Ranker("JRank", users, items, epochs, margin or None)
         rows = [split.result(ranker) | {"trial": split.seed} for split in splits]
         trials = with_source(pd.DataFrame(rows + baselines), ratings.source)
-        return plots.ranker_errors(trials, stage())
+        return plots.ranker_errors(trials, reused_axes())
 
     boxes = {
         f"{side}_{name}": widgets.Checkbox(True, indent=False, layout={"width": "21%"})

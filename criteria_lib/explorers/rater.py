@@ -10,11 +10,11 @@ from matplotlib.axes import Axes
 from matplotlib.patches import Rectangle
 
 from ..checks import in_words
-from ..plots.stage import Stage, placed
+from ..plots.reused_axes import ReusedAxes, placed
 from ..plots.style import BLUE, GREY, finish, name_rows, say
 from ..plots.surfaces import Colours, draw_surface, footnote
 from ..pooled.one_rater import smooth_surface
-from ..pooled.simple_rules import FEWEST, nearest_rules, rule_misses
+from ..pooled.simple_rules import FEWEST, nearest_rules, rule_errors
 from ..ratings.scale import Scale
 from .controls import in_turn, slider
 from .explorer import Explorer
@@ -49,7 +49,9 @@ def be_the_rater() -> Explorer:
     rating = widgets.ToggleButtons(options=LEVELS, value=None, layout={"display": "flex"})
     rating.add_class("criteria-rating")
     in_turn(rating)
-    stage = Stage(lambda: placed(4.6, (0.06, 0.18, 0.39, 0.63), (0.49, 0.23, 0.014, 0.53), (0.72, 0.18, 0.25, 0.63)))
+    reused_axes = ReusedAxes(
+        lambda: placed(4.6, (0.06, 0.18, 0.39, 0.63), (0.49, 0.23, 0.014, 0.53), (0.72, 0.18, 0.25, 0.63))
+    )
 
     def recall() -> None:
         rating.value = given.get(meal.value)
@@ -66,7 +68,7 @@ def be_the_rater() -> Explorer:
         recall()
 
     def draw(meal: int, **_: Any) -> Axes:
-        left, bar, right = stage()
+        left, bar, right = reused_axes()
         food, service = MEALS[meal - 1]
         question = (
             f"Meal {meal}. The food is {FOOD[food - 1]} ({food}). The service is {SERVICE[service - 1]} ({service})."
@@ -93,7 +95,9 @@ def _draw_yours(ax: Axes, bar: Axes, given: dict[int, int]) -> None:
     colours = Colours.of([surface])
     draw_surface(ax, surface, colours, f"Your surface after {len(given)} of {len(MEALS)} meals", mark_thin=False)
     colours.draw_bar(bar)
-    footnote(bar.figure, "Pale cells are guesses from their neighbours. ± is the doubt. The framed cell is this meal.")
+    footnote(
+        bar.figure, "Pale cells are guesses from their neighbours. ± is a standard error. The framed cell is this meal."
+    )
 
 
 def _draw_rules(ax: Axes, given: dict[int, int]) -> Axes:
@@ -103,8 +107,8 @@ def _draw_rules(ax: Axes, given: dict[int, int]) -> Axes:
     overall = np.array(list(given.values()), dtype=float)
     if overall.std() == 0:
         return say(ax, "You gave every meal the same rating, so neither food nor service moves you.")
-    misses = rule_misses(food, service, overall).rename(RULE_NAMES)
-    nearest = nearest_rules(misses, overall)
+    errors = rule_errors(food, service, overall).rename(RULE_NAMES)
+    nearest = nearest_rules(errors, overall)
     if not nearest:
         title = "None of these rules describes you well"
     elif len(nearest) == 1:
@@ -113,10 +117,10 @@ def _draw_rules(ax: Axes, given: dict[int, int]) -> Axes:
         title = f"You are between {in_words(nearest)}"
     else:
         title = "Several rules fit you about equally well"
-    rows = name_rows(ax, misses.index)
-    colours = [BLUE if rule in nearest else GREY for rule in misses.index]
-    ax.hlines(rows, 0, misses, colors=colours)
-    ax.scatter(misses, rows, s=60, color=colours, zorder=3, clip_on=False)  # a perfect fit would have no bar
+    rows = name_rows(ax, errors.index)
+    colours = [BLUE if rule in nearest else GREY for rule in errors.index]
+    ax.hlines(rows, 0, errors, colors=colours)
+    ax.scatter(errors, rows, s=60, color=colours, zorder=3, clip_on=False)  # a perfect fit would have no bar
     ax.set_xlim(0)
     ax.locator_params(axis="x", nbins=3)
-    return finish(ax, title, x="typical miss, in points")
+    return finish(ax, title, x="RMSE, in points")

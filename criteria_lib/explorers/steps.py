@@ -10,7 +10,7 @@ from .. import plots
 from ..arrays import Array
 from ..checks import require_count
 from ..jrank.estimators import JRank
-from ..plots.stage import Stage
+from ..plots.reused_axes import ReusedAxes
 from ..plots.style import label
 from .controls import choice, slider
 from .display import BLUE, notice
@@ -92,7 +92,7 @@ def explore_steps(model: JRank, frame: pd.DataFrame, epochs: int | None = None) 
     names = [f"{user}, {item}" for user, item in frame[["user", "item"]].to_numpy()]
     table = frame.pivot(index="user", columns="item", values="overall")
     runs = {rule: Run(model, frame, margin, epochs) for rule, margin in RULES.items()}
-    stage = Stage(lambda: plots.panels(2, left=0.09, gap=0.2))
+    reused_axes = ReusedAxes(lambda: plots.panels(2, left=0.09, gap=0.2))
 
     def draw(step: int, rule: str) -> tuple[Axes, str]:
         now = runs[rule].after(step)
@@ -111,7 +111,7 @@ def explore_steps(model: JRank, frame: pd.DataFrame, epochs: int | None = None) 
             old, new = (f"{state.scores[row]:z.1f}" for state in (before, now))
             move = f"The score stays at {old}.\n" if old == new else f"The score goes from {old} to {new}.\n"
             move += "The thresholds are now " + ", ".join(f"{threshold:zg}" for threshold in now.thresholds)
-        left, right = stage()
+        left, right = reused_axes()
         plots.alphas(now.alpha, table, event, left)
         plots.thresholds(now.thresholds, now.scores, truth, move, row, right, names)
         return left, notice(" ".join(f"{name.capitalize()} {run.progress(step)}." for name, run in runs.items()), BLUE)

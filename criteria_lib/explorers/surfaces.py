@@ -13,7 +13,7 @@ from ..experiments.part1.cells import interaction_surface
 from ..experiments.part1.split import MIN_ROWS
 from ..interactions.surface import FEW_RATINGS, Surface, like_shapes_together
 from ..plots.atlas import atlas
-from ..plots.stage import Stage, placed
+from ..plots.reused_axes import ReusedAxes, placed
 from ..plots.style import label, labels_apart, say
 from ..plots.surfaces import BAR, Colours, draw_surface, draw_surfaces, finding, footnote, key_of, surface_panels
 from ..pooled.estimator import PooledModel
@@ -90,7 +90,7 @@ def explore_surfaces(
         user: Who is shown first, or None for everyone.
         beside: A second user to show beside the first.
         pair: The two criteria shown first.
-        pooled: Start with the pooled model's surface and its doubt, not the paper's averaged over up to 40 trials.
+        pooled: Start with the pooled model's surface and its errors, not the paper's averaged over up to 40 trials.
 
     Returns:
         An `Explorer`. Make it the last line of a notebook's cell to show it.
@@ -101,14 +101,14 @@ def explore_surfaces(
         >>> explorer = explorers.explore_surfaces(cl.simulate_ratings(interaction=0.5), user=1, beside=2)
     """
     surfaces = Surfaces(ratings)
-    stage = Stage(surface_panels)
+    reused_axes = ReusedAxes(surface_panels)
 
     def draw(user: Hashable, beside: Hashable, pair: Pair, effect: str, view: str, model: bool) -> Axes:
         users = [user] if beside is NOBODY else [user, beside]
         shown = [surfaces.get(who, pair, effect, model) for who in users]
         if not any(isinstance(entry, Surface) for entry in shown):
             raise ValueError(" ".join(dict.fromkeys(map(str, shown))))
-        return draw_surfaces(stage(len(shown), view == "3D surface"), shown)
+        return draw_surfaces(reused_axes(len(shown), view == "3D surface"), shown)
 
     users = user_options(ratings, user, beside)
     effect = choice(EFFECTS)
@@ -148,7 +148,7 @@ def explore_atlas(ratings: Ratings, user: Hashable | None = None, pair: Pair | N
     candidates = counts if len(counts) <= MOST_TILES else counts[counts >= MIN_ROWS]
     listed: list[Any] = sorted({*candidates.index[:MOST_TILES].tolist(), first})
     short_names = dict(zip(listed, labels_apart(listed, 12), strict=True))
-    stage = Stage(lambda: placed(4.5, (0.01, 0.11, 0.43, 0.77), (0.525, 0.18, 0.35, 0.68), BAR))
+    reused_axes = ReusedAxes(lambda: placed(4.5, (0.01, 0.11, 0.43, 0.77), (0.525, 0.18, 0.35, 0.68), BAR))
 
     @cache
     def tiles(pair: Pair) -> list[tuple[Hashable, Surface | str]]:
@@ -164,7 +164,7 @@ def explore_atlas(ratings: Ratings, user: Hashable | None = None, pair: Pair | N
         return _atlas_colours([tile for _, tile in tiles(pair) if isinstance(tile, Surface)])
 
     def draw(pair: Pair, user: Hashable) -> Axes:
-        left, right, bar = stage()
+        left, right, bar = reused_axes()
         colours = colours_of(pair)
         atlas(left, tiles(pair), colours, user, ratings.source)
         opened = surfaces.get(user, pair, "pure")

@@ -8,7 +8,7 @@ through its combination of criteria, so features are kept once for each combinat
 """
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import combinations
 
@@ -61,6 +61,7 @@ class Design:
     bands: Array  # (combinations, criteria): each criterion's level, or band of levels
     sizes: Array  # (criteria,): how many bands each has
     combination: Array  # (rows,)
+    _ones: dict[Model, Array] = field(default_factory=dict, init=False)
 
     @classmethod
     def of(cls, table: Mapping[str, Array], scales: Mapping[str, Scale], most: int = MAX_BANDS) -> Design:
@@ -144,11 +145,13 @@ class Design:
 
     def ones(self, model: Model) -> Array:
         """(combinations, the model's pairs): which of its `columns` hold a 1, one for each pair."""
-        ones = np.empty((len(self.values), len(model.pairs)), dtype=np.int32)
-        skipped = self.starts[model.pairs.start] - self.linear_columns
-        for place, pair in enumerate(model.pairs):
-            ones[:, place] = self.starts[pair] - skipped + self.cells(pair)
-        return ones
+        if model not in self._ones:
+            ones = np.empty((len(self.values), len(model.pairs)), dtype=np.int32)
+            skipped = self.starts[model.pairs.start] - self.linear_columns
+            for place, pair in enumerate(model.pairs):
+                ones[:, place] = self.starts[pair] - skipped + self.cells(pair)
+            self._ones[model] = ones
+        return self._ones[model]
 
     def cells(self, pair: int) -> Array:
         """(combinations,): the cell of a pair that each falls in, counted row by row."""
@@ -157,10 +160,8 @@ class Design:
 
     def predict(self, weights: Array, model: Model = LINEAR) -> Array:
         """Xw (combinations,), on the 0-1 scale, from `weights` (columns,)."""
-        prediction = self.values @ weights[: self.linear_columns]
-        for pair in model.pairs:
-            prediction += weights[self.starts[pair] + self.cells(pair)]
-        return prediction
+        own = weights[self.columns(model)]
+        return self.values @ own[: self.linear_columns] + own[self.ones(model)].sum(axis=1)
 
 
 def design_and_target(ratings: Ratings) -> tuple[Design, Array]:

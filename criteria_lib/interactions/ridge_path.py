@@ -101,6 +101,7 @@ def squared_errors(tests: Array, reduced: Array, off_diagonal: Array, penalties:
     count = len(penalties)
     errors = np.zeros((folds, count))
     u = np.full((rank + 1, count), -1.0)
+    product = np.empty_like(u)
     carried = np.empty(count)
     for fold in range(folds):
         A = reduced[fold]
@@ -126,7 +127,7 @@ def squared_errors(tests: Array, reduced: Array, off_diagonal: Array, penalties:
                 v = A[k, i]
                 for p in range(count):
                     u[i, p] -= v * carried[p]
-        product = tests[fold] @ u
+        np.dot(tests[fold], u, product)
         for i in range(rank + 1):
             for p in range(count):
                 errors[fold, p] += u[i, p] * product[i, p]

@@ -28,9 +28,9 @@ class Surface:
         source: The name of the data.
         kind: "raw" for the model's own cell terms, "pure" after `pure()`, and "expected" after `expected()`.
         overall: The overall rating's scale.
-        noise: The standard deviation of one rating, from which a model with no covariance gets its doubt.
-        everywhere: The values of all cells, row by row, from a model that also speaks for empty ones.
-        balance: The weight of each cell in `pure()`, if not its count.
+        noise: The standard deviation of one rating, from which a model with no covariance gets its `sd`.
+        all_cells: The values of all cells, row by row, from a model that also speaks for empty ones.
+        pure_weights: The weight of each cell in `pure()`, if not its count.
         ratings: What `expected()` gives.
         weights: What each cell counts for in `size`, if not its number of ratings.
 
@@ -52,8 +52,8 @@ class Surface:
     kind: str = "raw"
     overall: Scale | None = None
     noise: float | None = None
-    everywhere: Array | None = None
-    balance: Array | None = None
+    all_cells: Array | None = None
+    pure_weights: Array | None = None
     ratings: Surface | None = None
     weights: Array | None = None
 
@@ -92,13 +92,13 @@ class Surface:
         return replace(
             surface,
             covariance=overall.span**2 * covariance[np.ix_(order, order)],
-            everywhere=points[order],
-            balance=np.maximum(everyone[order], 1),
+            all_cells=points[order],
+            pure_weights=np.maximum(everyone[order], 1),
         )
 
     @property
     def sd(self) -> pd.DataFrame | None:
-        """Each cell's doubt in points: the model's standard deviation, or else that of a mean, noise / √count."""
+        """Each cell's standard error in points: the model's own, or else that of a mean, noise / √count."""
         if self.covariance is not None:
             return self._on_grid(np.sqrt(self.covariance.diagonal().clip(0)))
         if self.noise is not None:
@@ -108,14 +108,14 @@ class Surface:
     @property
     def stands_out(self) -> bool:
         """Whether the cells are further from zero than luck would put them: Σ (value / sd)² against χ² at 5%."""
-        doubt = self.sd
-        if doubt is None:
+        sd = self.sd
+        if sd is None:
             return True
         seen = self.counts.to_numpy() > 0
         freedom = seen.sum()
         if self.kind == "pure":
             freedom -= seen.any(axis=0).sum() + seen.any(axis=1).sum() - 1
-        z = self.values.to_numpy()[seen] / np.maximum(doubt.to_numpy()[seen], SINGULAR)
+        z = self.values.to_numpy()[seen] / np.maximum(sd.to_numpy()[seen], SINGULAR)
         return bool(freedom > 0 and z @ z > chdtri(freedom, 0.05))
 
     @property
@@ -137,14 +137,14 @@ class Surface:
         in_row = np.repeat(np.eye(rows), columns, axis=0)
         in_column = np.tile(np.eye(columns), (rows, 1))
         effects = np.hstack([in_row, in_column])
-        root_counts = np.sqrt(self.counts.to_numpy().ravel() if self.balance is None else self.balance)
+        root_counts = np.sqrt(self.counts.to_numpy().ravel() if self.pure_weights is None else self.pure_weights)
         hat = effects @ np.linalg.pinv(effects * root_counts[:, None], rtol=SINGULAR) * root_counts
         residual_maker = np.eye(len(hat)) - hat
-        cells = np.nan_to_num(self.values.to_numpy().ravel()) if self.everywhere is None else self.everywhere
+        cells = np.nan_to_num(self.values.to_numpy().ravel()) if self.all_cells is None else self.all_cells
         values = residual_maker @ cells
         covariance = None if self.covariance is None else residual_maker @ self.covariance @ residual_maker.T
-        everywhere = None if self.everywhere is None else values
-        return replace(self, values=self._on_grid(values), covariance=covariance, everywhere=everywhere, kind="pure")
+        all_cells = None if self.all_cells is None else values
+        return replace(self, values=self._on_grid(values), covariance=covariance, all_cells=all_cells, kind="pure")
 
     def expected(self) -> Surface:
         """The model's overall rating in each cell, with the other criteria as they are over this user's rows.

@@ -10,12 +10,12 @@ from scipy import sparse
 
 from ..arrays import Array
 from ..checks import require_count
-from ..ratings.ids import NEW, id_places
+from ..ratings.ids import NEW, id_indices
 from .inputs import as_table, id_columns, rating_rows
 from .kernels import PAPER_KERNELS, KernelSpec, kernel_weights
-from .levels import level_places
+from .levels import level_indices
 from .rating_model import RatingModel
-from .rating_table import RatingTable, places_among, rows_by_user
+from .rating_table import RatingTable, indices_among, rows_by_user
 from .training import Training
 lazy from .perceptron import cut, take_steps
 
@@ -67,18 +67,18 @@ class KernelPerceptron(RatingModel):
         X = as_table(X, getattr(self, "id_columns_", None))
         if hasattr(self, "table_"):
             rows = rating_rows(X, y, self.id_columns_)
-            level = level_places(self.table_.levels, rows["overall"])
-            if any((places == NEW).any() for places in self._places(X)):
+            level = level_indices(self.table_.levels, rows["overall"])
+            if any((places == NEW).any() for places in self._indices(X)):
                 self._take_in_new_ids(rows)
         elif self.levels is None:
             raise ValueError("partial_fit may not meet every level in its first rows, so give levels.")
         else:
             rows = rating_rows(X, y)
-            level = level_places(pd.Index(self.levels), rows["overall"])
+            level = level_indices(pd.Index(self.levels), rows["overall"])
             self._start(self._training(self._table(rows, self.levels)))
             self.id_columns_ = id_columns(X)
             self.rows_ = []
-        self._update(*self._places(X), level, np.arange(len(level)))
+        self._update(*self._indices(X), level, np.arange(len(level)))
         self.rows_.append(rows)
         return self
 
@@ -107,9 +107,9 @@ class KernelPerceptron(RatingModel):
         table = training.table
         self._user_kernel, _ = training.users.kernel(self.user_kernels)
         self._item_kernel, self._cross_kernel = training.items.kernel(self.item_kernels)
-        self._user_row = places_among(training.users.learned, len(table.users))
-        self._item_row = places_among(training.items.learned, len(table.items))
-        self._item_column = places_among(training.items.asked, len(table.items))
+        self._user_row = indices_among(training.users.learned, len(table.users))
+        self._item_row = indices_among(training.items.learned, len(table.items))
+        self._item_column = indices_among(training.items.asked, len(table.items))
         shape = len(self._user_kernel), len(self._item_kernel)
         self._time = 0
         self._item_sums = np.zeros(shape)
@@ -163,7 +163,7 @@ class KernelPerceptron(RatingModel):
                 raise ValueError("The attribute kernel alone needs user_attributes or item_attributes for its side.")
         training = Training.whole(table)
         if self.training_items is not None:
-            places = id_places(table.items, self.training_items, "item")
+            places = id_indices(table.items, self.training_items, "item")
             training.training_items = np.union1d(training.training_items, places[places != NEW])
         return training
 

@@ -28,7 +28,7 @@ def ordered_levels(levels: Sequence[Any] | None, ratings: pd.Series) -> pd.Index
     return index
 
 
-def level_places(levels: pd.Index, ratings: pd.Series) -> Array:
+def level_indices(levels: pd.Index, ratings: pd.Series) -> Array:
     """Each rating's level, counted from 0."""
     places = levels.get_indexer(ratings)
     off = ratings[places < 0]

@@ -61,9 +61,9 @@ def rank_utility(users: Any, ratings: Any, scores: Any, neutral: float) -> float
 
 def measures(users: Array, ratings: Array, predicted: Array, scores: Array, neutral: float) -> dict[str, float]:
     """The errors of the `predicted` ratings, and the rank utility of the `scores`. Every array is (pairs,)."""
-    miss = np.abs(predicted - ratings)
+    error = np.abs(predicted - ratings)
     return {
-        "mae": miss.mean(),
-        "zero_one": np.mean(miss > 0),
+        "mae": error.mean(),
+        "zero_one": np.mean(error > 0),
         "rank_utility": rank_utility(users, ratings, scores, neutral),
     }

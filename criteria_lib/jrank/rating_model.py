@@ -9,9 +9,9 @@ from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted
 
 from ..arrays import Array
-from ..ratings.ids import id_places
+from ..ratings.ids import id_indices
 from .inputs import as_table, id_columns, pairs_of, rating_rows
-from .levels import level_places
+from .levels import level_indices
 from .rating_table import RatingTable
 from .training import Training
 
@@ -61,7 +61,7 @@ class RatingModel(BaseEstimator):
         Returns:
             One of the levels for each row.
         """
-        _, level = self._predict(*self._places(X))
+        _, level = self._predict(*self._indices(X))
         return self.levels_[level]
 
     def decision_function(self, X: Any) -> Array:
@@ -73,7 +73,7 @@ class RatingModel(BaseEstimator):
         Returns:
             One number for each row, higher for a better rating. It is not clipped to the scale.
         """
-        scores, _ = self._predict(*self._places(X))
+        scores, _ = self._predict(*self._indices(X))
         return scores
 
     def score(self, X: Any, y: Any) -> float:
@@ -95,8 +95,8 @@ class RatingModel(BaseEstimator):
         if unlisted and pd.api.types.is_numeric_dtype(ratings) and ratings.notna().all():
             truth = ratings.to_numpy(float)
         else:
-            truth = table.values[level_places(table.levels, ratings)]
-        _, level = self._predict(*self._places(X))
+            truth = table.values[level_indices(table.levels, ratings)]
+        _, level = self._predict(*self._indices(X))
         return -float(np.abs(table.values[level] - truth).mean())
 
     def _learn(self, training: Training) -> Self:
@@ -123,7 +123,7 @@ class RatingModel(BaseEstimator):
         self.levels_ = table.levels.to_numpy()
         self.n_repeats_ = table.repeats
 
-    def _places(self, X: Any) -> tuple[Array, Array]:
+    def _indices(self, X: Any) -> tuple[Array, Array]:
         check_is_fitted(self, "table_")
         pairs = pairs_of(X, self.id_columns_)
-        return id_places(self.users_, pairs["user"], "user"), id_places(self.table_.items, pairs["item"], "item")
+        return id_indices(self.users_, pairs["user"], "user"), id_indices(self.table_.items, pairs["item"], "item")

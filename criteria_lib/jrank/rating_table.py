@@ -11,11 +11,11 @@ from scipy import sparse
 
 from ..arrays import Array
 from ..checks import listing
-from ..ratings.ids import NEW, id_places
+from ..ratings.ids import NEW, id_indices
 from ..ratings.ratings import Ratings
 from ..ratings.scale import nearest
 from .attributes import Attributes
-from .levels import level_places, ordered_levels
+from .levels import level_indices, ordered_levels
 
 MAX_SIDE = 10_000  # kernels are dense: this many users, or items, take 800 MB for each kernel
 COLUMNS = ["user", "item", "overall"]
@@ -54,9 +54,9 @@ class RatingTable:
         items = _known_ids("item", rows, kernel_ratings, item_attributes)
         every = pd.concat(parts, ignore_index=True)
         ordered = ordered_levels(levels, every["overall"])
-        user = id_places(users, every["user"], "user")
-        item = id_places(items, every["item"], "item")
-        level = level_places(ordered, every["overall"])
+        user = id_indices(users, every["user"], "user")
+        item = id_indices(items, every["item"], "item")
+        level = level_indices(ordered, every["overall"])
         trained = np.arange(len(every)) >= len(every) - len(rows)
         superseded = pd.Index(user * len(items) + item).duplicated(keep="last")
         attributes = Attributes(user_attributes, users), Attributes(item_attributes, items)
@@ -112,7 +112,7 @@ def rows_by_user(user: Array) -> dict[int, Array]:
     return pd.Series(user).groupby(user).indices
 
 
-def places_among(chosen: Array, count: int) -> Array:
+def indices_among(chosen: Array, count: int) -> Array:
     """(count + 1,): where each position stands among the `chosen`, or `NEW`. The last entry takes `NEW` to `NEW`."""
     places = np.full(count + 1, NEW)
     places[chosen] = np.arange(len(chosen))
@@ -140,7 +140,7 @@ def _known_ids(
             raise ValueError(f"The {kind} attributes repeat {listing(repeated)}.")
         sources.append(attributes.index)
     for ids in sources:
-        new = ids[id_places(known, ids, kind) == NEW]
+        new = ids[id_indices(known, ids, kind) == NEW]
         if len(new):
             known = known.append(new)
     if len(known) > MAX_SIDE:

@@ -9,9 +9,9 @@ from matplotlib.axes import Axes
 from matplotlib.patches import Rectangle
 
 from ..interactions.surface import Surface
-from .pointing import Spot, Spots
 from .style import finish, labels_apart
 from .surfaces import Colours, finding
+from .tooltips import Tooltip, Tooltips
 
 MOST_NAMED = 48  # more tiles leave no room for names; pointing still gives them
 ASPECT = 1.2  # columns over rows, which about fills a panel
@@ -35,7 +35,7 @@ def atlas(
     unit_high = side + side // 3
     unit_wide = side + side // 6
     image = np.ones((rows * unit_high, columns * unit_wide, 4), dtype=np.float32)
-    spots = {}
+    tooltips = {}
     names = labels_apart((user for user, _ in tiles), 42 // columns)
     for number, (user, tile) in enumerate(tiles):
         row, column = divmod(number, columns)
@@ -49,7 +49,7 @@ def atlas(
         else:
             middle = (left + side / 2) / unit_wide, (top + side / 2) / unit_high
             ax.text(*middle, "×", ha="center", va="center", color="0.6")
-        spots[row, column] = user, tile
+        tooltips[row, column] = user, tile
         corner = left / unit_wide, top / unit_high
         frame: dict[str, Any] = (
             {"edgecolor": "black", "linewidth": 2.5} if user == opened else {"edgecolor": "0.7", "linewidth": 0.5}
@@ -60,12 +60,12 @@ def atlas(
     ax.imshow(image, extent=(0, columns, rows, 0), aspect="auto", interpolation="nearest")
     ax.set_axis_off()
 
-    def find(pixel: np.ndarray) -> Spot | None:
+    def find(pixel: np.ndarray) -> Tooltip | None:
         column, row = np.floor(ax.transData.inverted().transform(pixel))
-        if (row, column) not in spots:
+        if (row, column) not in tooltips:
             return None
-        user, tile = spots[row, column]
-        return Spot(f"{finding(tile, user)}." if isinstance(tile, Surface) else tile, user)
+        user, tile = tooltips[row, column]
+        return Tooltip(f"{finding(tile, user)}." if isinstance(tile, Surface) else tile, user)
 
-    ax.add_artist(Spots(find))
+    ax.add_artist(Tooltips(find))
     return finish(ax, "Users with like shapes lie together", source)

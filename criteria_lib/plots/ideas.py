@@ -36,7 +36,7 @@ def folds(count: int = 10, ax: Axes | None = None) -> Axes:
 
 
 def hidden_liking(likings: Sequence[float], thresholds: Sequence[float], ax: Axes | None = None) -> Axes:
-    """The ordered probit: a bell curve around each liking, cut into levels at the thresholds.
+    """The ordered probit: a bell curve around each latent score, cut into levels at the thresholds.
 
     Args:
         likings: Where the curves are centred.
@@ -52,17 +52,17 @@ def hidden_liking(likings: Sequence[float], thresholds: Sequence[float], ax: Axe
     """
     ax = ax or panels(height=2.8)
     x = np.linspace(min(*likings, *thresholds) - 3, max(*likings, *thresholds) + 3, 400)
-    for liking in likings:
-        ax.fill_between(x, np.exp(-((x - liking) ** 2) / 2) / np.sqrt(2 * np.pi), color=BLUE, alpha=0.25)
-        mean = 1 + ndtr(liking - np.asarray(thresholds)).sum()
-        ax.text(liking, 0.41, f"mean rating\n{mean:.1f}", ha="center", va="bottom", fontsize=9, color=BLUE)
+    for centre in likings:
+        ax.fill_between(x, np.exp(-((x - centre) ** 2) / 2) / np.sqrt(2 * np.pi), color=BLUE, alpha=0.25)
+        mean = 1 + ndtr(centre - np.asarray(thresholds)).sum()
+        ax.text(centre, 0.41, f"mean rating\n{mean:.1f}", ha="center", va="bottom", fontsize=9, color=BLUE)
     for threshold in thresholds:
         ax.axvline(threshold, ymax=0.7, color=GREY, linestyle="--", linewidth=1)
     ends = [thresholds[0] - 1, *thresholds, thresholds[-1] + 1]
     for level, (low, high) in enumerate(zip(ends, ends[1:], strict=False), 1):
         ax.text((low + high) / 2, 0.02, str(level), ha="center", fontweight="bold")
     ax.set(yticks=[], ylim=(0, 0.55))
-    return finish(ax, "A level's chance is the area between its thresholds", "", "hidden liking, with its noise")
+    return finish(ax, "A level's chance is the area between its thresholds", "", "latent score, with its noise")
 
 
 def shrinkage(
@@ -99,4 +99,4 @@ def shrinkage(
     ax.set_yticks(rows, map(str, counts))
     ax.margins(y=0.15)
     ax.legend(frameon=False, loc="upper left", bbox_to_anchor=(1, 1))
-    return finish(ax, "The fewer the ratings, the further the pull toward everyone", "", "rating", "person's ratings")
+    return finish(ax, "The fewer the ratings, the more the shrinkage toward everyone", "", "rating", "person's ratings")

@@ -8,8 +8,8 @@ from matplotlib.axes import Axes
 from matplotlib.patches import Rectangle
 
 from ..arrays import Array
-from .pointing import Spot, on_cells, on_rows
 from .style import BLUE, DIVERGING, finish, label, letters_across, name_rows, panels, say
+from .tooltips import Tooltip, on_cells, on_rows
 
 NEIGHBOURS = 8
 ALIKE = 1e-6  # a smaller kernel value is rounding
@@ -52,8 +52,8 @@ def kernel_matrix(
         for corner, width, height in ((-0.5, marked - 0.5), size, 1), ((marked - 0.5, -0.5), 1, size):
             ax.add_artist(Rectangle(corner, width, height, fill=False, edgecolor="black", linewidth=0.8, gid="marked"))
 
-    def describe(row: int, column: int) -> Spot:
-        return Spot(f"{names[row]}\n{names[column]}\nlikeness {gram[row, column]:z.2f}", names[row])
+    def describe(row: int, column: int) -> Tooltip:
+        return Tooltip(f"{names[row]}\n{names[column]}\nsimilarity {gram[row, column]:z.2f}", names[row])
 
     if len(names):
         on_cells(ax, (size, size), describe)
@@ -85,5 +85,5 @@ def neighbours(likeness: pd.Series, name: str, source: str = "", ax: Axes | None
         return say(ax, f"Only {label(nearest.index[0], 40)} is like {label(name, 40)}.", source)
     ax.barh(name_rows(ax, nearest.index, 40), nearest, 0.6, color=BLUE)
     ax.locator_params(axis="x", nbins=3)
-    on_rows(ax, [Spot(f"{other}\nlikeness {value:.2f}", other) for other, value in nearest.items()])
-    return finish(ax, f"These are most like\n{label(name, letters_across(ax) + 2)}", source, "likeness")
+    on_rows(ax, [Tooltip(f"{other}\nsimilarity {value:.2f}", other) for other, value in nearest.items()])
+    return finish(ax, f"These are most like\n{label(name, letters_across(ax) + 2)}", source, "similarity")

@@ -10,10 +10,10 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.transforms import ScaledTranslation
+lazy import seaborn as sns
 
 from ..experiments.part2.labels import checked_trials, model_labels
-from ..experiments.part2.summary import means_by
-from ..experiments.results import require_columns
+from ..experiments.results import mean_interval, require_columns
 from ..jrank.kernels import KERNELS
 from ..jrank.measures import HIGHER_IS_BETTER
 from ..ratings.source import source_of
@@ -26,6 +26,7 @@ MEASURE_NAMES = {
 }
 FEATS = {"mae": "has the smallest error", "zero_one": "is right most often", "rank_utility": "ranks best"}
 USUAL_MODELS = ["JRank", "PRank", "Pearson", "Pearson, shared means"]
+COLOURS = [BLUE, ORANGE, PALETTE[2], *PALETTE[4:]]
 DOT_INCHES = 0.32  # between the columns of a grid of kernels
 SHOWN_DIGITS = 3  # means that agree this far are called level
 
@@ -38,8 +39,8 @@ def _winner(means: pd.Series, measure: str, letters: int) -> str:
     """Who does best, in two lines."""
     if means.isna().all():
         return "No rating is\nabove neutral"
-    merit = (means if HIGHER_IS_BETTER[measure] else -means).round(SHOWN_DIGITS)
-    best = merit.index[merit == merit.max()]
+    signed = (means if HIGHER_IS_BETTER[measure] else -means).round(SHOWN_DIGITS)
+    best = signed.index[signed == signed.max()]
     if set(best) == {"Pearson", "Pearson, shared means"}:
         return "The two Pearsons are\nlevel at the top"
     if len(best) > 1:
@@ -115,18 +116,27 @@ def kernel_sums(trials: pd.DataFrame, side: str, measure: str = "mae", ax: Axes 
     [other_side] = {"user_kernels", "item_kernels"} - {side}
     if trials[other_side].nunique() > 1:
         raise ValueError(f"This draws sums of {side}, and these trials vary the {other_side}.")
-    table = means_by(trials, ["method", side])
-    sums = table.index.unique(side)
-    methods = sorted(table.index.unique("method"))
+    methods = sorted(trials["method"].unique())
+    means = trials[trials["method"] == methods[0]].groupby(side)[measure].mean()
     ax = ax or panels(height=5.4)
-    _dot_grid(ax, sums)
-    for k, method in enumerate(methods):
-        own = table.loc[method]
-        rows = sums.get_indexer(own.index) + 0.24 * (k - (len(methods) - 1) / 2)
-        style: dict[str, Any] = {"fmt": MARKERS[k % len(MARKERS)], "color": _colour(k), "markersize": 4}
-        ax.errorbar(own[measure], rows, xerr=own[f"{measure} ±"], label=label(method, 24), **style)
-    ax.legend(frameon=False, loc="upper left", bbox_to_anchor=(1, 1))
-    means = table.loc[methods[0], measure]
+    marks = {"linestyle": "none", "markersize": 4, "linewidth": 1.5, "dodge": 0.24 * (len(methods) - 1)}
+    colours, markers = _styles(methods)
+    sns.pointplot(
+        trials,
+        x=measure,
+        y=side,
+        hue="method",
+        hue_order=methods,
+        palette=colours,
+        markers=markers,
+        errorbar=_interval,
+        ax=ax,
+        **marks,
+    )
+    ax.legend(
+        ax.get_legend_handles_labels()[0], map(label, methods), frameon=False, loc="upper left", bbox_to_anchor=(1, 1)
+    )
+    _dot_grid(ax, trials[side].unique())
     title = "No rating is above neutral"
     if means.notna().any():
         best = (means.idxmax() if HIGHER_IS_BETTER[measure] else means.idxmin()).split("+")
@@ -135,12 +145,20 @@ def kernel_sums(trials: pd.DataFrame, side: str, measure: str = "mae", ax: Axes 
     return finish(ax, title, source_of(trials), _axis_name(measure))
 
 
-def _colour(number: int) -> Any:
-    colours = [BLUE, ORANGE, PALETTE[2], *PALETTE[4:]]
-    return colours[number % len(colours)]
+def _interval(values: pd.Series) -> tuple[float, float]:
+    """The t interval of `summarize_rankers`, in place of seaborn's bootstrap."""
+    return mean_interval(values)[1:]
 
 
-def _dot_grid(ax: Axes, sums: pd.Index) -> None:
+def _styles(methods: list[str]) -> tuple[list[Any], list[str]]:
+    """Each method's colour and marker. The usual models keep theirs, and the others take those left."""
+    usual = {name: number for number, name in enumerate(USUAL_MODELS) if name in methods}
+    free = (number for number in count() if number not in usual.values())
+    numbers = [usual[name] if name in usual else next(free) for name in methods]
+    return [COLOURS[k % len(COLOURS)] for k in numbers], [MARKERS[k % len(MARKERS)] for k in numbers]
+
+
+def _dot_grid(ax: Axes, sums: Sequence[str]) -> None:
     """Left of the axes, one column a kernel, with a full dot in each row whose sum has it."""
     terms = [{term.rpartition(" ")[2]: term.rpartition(" ")[0] for term in name.split("+")} for name in sums]
     kernels = [name for name in KERNELS if any(name in own for own in terms)]
@@ -162,13 +180,6 @@ def _dot_grid(ax: Axes, sums: pd.Index) -> None:
     ax.set(yticks=[], ylim=(len(sums) - 0.5, -0.5))
 
 
-def _styles(methods: list[str]) -> dict[str, int]:
-    """A number for each method's colour and marker. The usual models keep theirs, and the others take those left."""
-    usual = {name: number for number, name in enumerate(USUAL_MODELS) if name in methods}
-    free = (number for number in count() if number not in usual.values())
-    return {name: usual[name] if name in usual else next(free) for name in methods}
-
-
 def learning_curve(trials: pd.DataFrame, x: str, axes: Sequence[Axes] | None = None) -> Axes:
     """The three measures against `size`, one line a model, with 95% bands.
 
@@ -187,27 +198,22 @@ def learning_curve(trials: pd.DataFrame, x: str, axes: Sequence[Axes] | None = N
         >>> ax = plots.learning_curve(cl.cold_start(topics, trials=1, known=[0, 5]), "ratings known")
     """
     require_columns(trials, ["size"], "ablations or cold_start")
-    table = means_by(_labelled(trials), ["method", "size"]).reset_index().sort_values("size", kind="stable")
+    trials = _labelled(trials)
+    methods = trials["method"].unique().tolist()
     axes = panels(3, 4.2) if axes is None else axes
-    largest = table["size"].max()
-    styles = _styles(table["method"].unique().tolist())
-    last = table[table["size"] == largest].set_index("method")
+    largest = trials["size"].max()
+    last = trials[trials["size"] == largest].groupby("method")
+    colours, markers = _styles(methods)
+    lines = {"palette": colours, "markers": markers, "dashes": False, "markersize": 5, "legend": False}
+    band = {"errorbar": _interval, "err_kws": {"alpha": 0.12, "linewidth": 0}}
     for ax, measure in zip(axes, MEASURE_NAMES, strict=True):
-        lines = {}
-        for method, own in table.groupby("method", sort=False):
-            k = styles[method]
-            mean = own[measure]
-            half = own[f"{measure} ±"]
-            marker = MARKERS[k % len(MARKERS)]
-            [lines[label(method, 60)]] = ax.plot(own["size"], mean, marker=marker, markersize=4, color=_colour(k))
-            ax.fill_between(own["size"], mean - half, mean + half, color=_colour(k), alpha=0.12, linewidth=0)
+        sns.lineplot(trials, x="size", y=measure, hue="method", style="method", ax=ax, **lines, **band)
         ax.locator_params(axis="x", integer=True, nbins=4)
         if ax is axes[0]:
-            columns = max(1, min(len(lines), 100 // (max(map(len, lines)) + 8)))
-            ax.figure.legend(
-                lines.values(), lines, loc="outside upper center", ncols=columns, frameon=False, fontsize=9
-            )
-        winner = re.sub("^(No|The) ", lambda word: word[0].lower(), _winner(last[measure], measure, 28))
+            names = [label(method, 60) for method in methods]
+            columns = max(1, 100 // (max(map(len, names)) + 8))
+            ax.figure.legend(ax.lines, names, loc="outside upper center", ncols=columns, frameon=False, fontsize=9)
+        winner = re.sub("^(No|The) ", lambda word: word[0].lower(), _winner(last[measure].mean(), measure, 28))
         title = f"With {largest:,g} {label(x, 16)},\n{winner}"
         finish(ax, title, source_of(trials), label(x), _axis_name(measure))
     return axes[0]

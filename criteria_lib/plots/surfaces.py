@@ -14,11 +14,11 @@ from mpl_toolkits.mplot3d.art3d import Poly3DCollection
 
 from ..arrays import Array
 from ..interactions.surface import FEW_RATINGS, Surface
-from .pointing import Spot, on_cells, on_dots
 from .style import DIVERGING, SEQUENTIAL, WIDTH, finish, label, labels_apart, letters_across, panels, say
+from .tooltips import Tooltip, on_cells, on_dots
 
 LEAST_LIMIT = 0.125  # of the overall scale's range: colours never stretch further, so that flat looks flat
-LEAST_DOUBT = 0.01  # a smaller one is shown as this, and never as none
+LEAST_SD = 0.01  # a smaller one is shown as this, and never as none
 PALE = 0.3  # the strength of colour left in a cell that is only a guess, or in a thin one in an atlas
 TICK_LETTERS = 5  # levels with longer words are numbered, and a key gives the words
 BAR = (0.915, 0.23, 0.014, 0.6)  # the colour bar's place
@@ -49,7 +49,7 @@ class Colours:
         if "expected" in kinds:
             raise ValueError("Expected ratings cannot share a colour scale with other surfaces. Draw them apart.")
         largest = [np.nanmax(np.abs(entry.values.to_numpy()), initial=0) for entry in shown]
-        limit = limit or max([LEAST_DOUBT, *largest, *(LEAST_LIMIT * scale.span for scale in scales)])
+        limit = limit or max([LEAST_SD, *largest, *(LEAST_LIMIT * scale.span for scale in scales)])
         return cls(-limit, limit, DIVERGING, MEANINGS[kinds.pop()] if len(kinds) == 1 else "points added")
 
     def __call__(self, values: Array) -> Array:
@@ -213,22 +213,22 @@ def _number(shown: Surface, value: float) -> str:
     return f"{value:.2f}" if shown.kind == "expected" else f"{value:+z.2f}"
 
 
-def _cell_spot(shown: Surface, row: int, column: int) -> Spot:
+def _cell_tooltip(shown: Surface, row: int, column: int) -> Tooltip:
     values = shown.values
     count = shown.counts.iat[row, column]
     lines = [f"{values.index.name} {values.index[row]}, {values.columns.name} {values.columns[column]}"]
     if not np.isnan(values.iat[row, column]):
-        doubt = "" if shown.sd is None else f" ± {max(shown.sd.iat[row, column], LEAST_DOUBT):.2f}"
-        lines.append(f"{MEANINGS[shown.kind]}: {_number(shown, values.iat[row, column])}{doubt}")
+        error = "" if shown.sd is None else f" ± {max(shown.sd.iat[row, column], LEAST_SD):.2f}"
+        lines.append(f"{MEANINGS[shown.kind]}: {_number(shown, values.iat[row, column])}{error}")
     ratings = {0: "no ratings", 1: "1 rating"}.get(count, f"{count:,} ratings")
     lines.append(f"{ratings}: too few to trust" if 0 < count < FEW_RATINGS else ratings)
-    return Spot("\n".join(lines))
+    return Tooltip("\n".join(lines))
 
 
 def _heat_map(ax: Axes, shown: Surface, colours: Colours, mark_thin: bool) -> None:
     values = shown.values.to_numpy()
     counts = shown.counts.to_numpy()
-    doubts = None if shown.covariance is None or shown.sd is None else np.maximum(shown.sd.to_numpy(), LEAST_DOUBT)
+    errors = None if shown.covariance is None or shown.sd is None else np.maximum(shown.sd.to_numpy(), LEAST_SD)
     shades = colours.of_cells(shown)
     y, x = np.indices(values.shape)
     ax.pcolormesh(x, y, shades, edgecolors="0.85", linewidth=0.5)
@@ -236,8 +236,8 @@ def _heat_map(ax: Axes, shown: Surface, colours: Colours, mark_thin: bool) -> No
     dark = shades[:, :, :3] @ [0.3, 0.6, 0.1] < 0.5  # by perceived brightness
     for cell in zip(*np.nonzero(~np.isnan(values)), strict=True):
         lines = [_number(shown, values[cell])]
-        if doubts is not None:
-            lines.append("unsure" if mark_thin and counts[cell] < FEW_RATINGS else f"±{doubts[cell]:.2f}")
+        if errors is not None:
+            lines.append("unsure" if mark_thin and counts[cell] < FEW_RATINGS else f"±{errors[cell]:.2f}")
         if mark_thin:
             lines.append(f"n={counts[cell]}")
         ink = "white" if dark[cell] else "black" if counts[cell] else "0.5"
@@ -253,7 +253,7 @@ def _heat_map(ax: Axes, shown: Surface, colours: Colours, mark_thin: bool) -> No
         )
         ax.add_collection(LineCollection(list(slashes.reshape(-1, 2, 2)), colors="0.3", linewidths=0.9))
     ax.set(xlim=(-0.5, values.shape[1] - 0.5), ylim=(-0.5, values.shape[0] - 0.5))
-    on_cells(ax, values.shape, lambda row, column: _cell_spot(shown, row, column))
+    on_cells(ax, values.shape, lambda row, column: _cell_tooltip(shown, row, column))
 
 
 def keep_height_on_the_left(ax: Any) -> None:
@@ -295,4 +295,4 @@ def _solid(ax: Any, shown: Surface, colours: Colours) -> None:
     ax.tick_params(axis="z", pad=3)
     ax.xaxis.labelpad = ax.yaxis.labelpad = 0
     cells = np.argwhere(seen)
-    on_dots(ax, places, lambda dot: _cell_spot(shown, *cells[dot]))
+    on_dots(ax, places, lambda dot: _cell_tooltip(shown, *cells[dot]))

@@ -7,12 +7,12 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
-from ..experiments.part1.methods import YARDSTICKS
+from ..experiments.part1.methods import BASELINES
 from ..experiments.part1.summary import checked_trials, selection_shares
 from ..experiments.results import require_columns, require_one_source
 from ..ratings.source import indexed_by, source_of
-from .pointing import Spot, on_dots
 from .style import BLUE, GREY, ORANGE, PALETTE, finish, label, name_dot, name_label, name_rows, panels, say
+from .tooltips import Tooltip, on_dots
 
 SPOKEN = {
     "prior only": "the prior alone",
@@ -48,15 +48,8 @@ def trial_errors(trials: pd.DataFrame, ax: Axes | None = None) -> Axes:
     means = errors.mean()
     ax = ax or panels(height=max(3, 1.4 + 0.4 * len(means)))
     rows = name_rows(ax, [f"{method}, {source}" if several else method for source, method in means.index], 50)
-    ink = {"color": BLUE}
-    dots = {"markersize": 2, "markeredgecolor": BLUE}
-    boxes: dict[str, Any] = {
-        "boxprops": ink,
-        "whiskerprops": ink,
-        "capprops": ink,
-        "medianprops": ink,
-        "flierprops": dots,
-    }
+    boxes: dict[str, Any] = {f"{part}props": {"color": BLUE} for part in ("box", "whisker", "cap", "median")}
+    boxes["flierprops"] = {"markersize": 2, "markeredgecolor": BLUE}
     values = [own for _, own in errors]
     ax.boxplot(values, positions=rows, orientation="horizontal", widths=0.5, manage_ticks=False, **boxes)
     honest = means.drop("lower bound", level="method", errors="ignore")
@@ -115,11 +108,11 @@ def trial_gains(trials: pd.DataFrame, ax: Axes | None = None) -> Axes:
         >>> ax = plots.trial_gains(cl.compare_models(cl.simulate_ratings(500), trials=10))
     """
     errors = _of_one_user(trials).pivot(index=["seed", "trial"], columns="method", values="rmse")
-    if "linear" not in errors or errors.columns.isin(["linear", *YARDSTICKS]).all():
+    if "linear" not in errors or errors.columns.isin(["linear", *BASELINES]).all():
         raise ValueError('This needs trials of "linear", and of a method to compare with it.')
     ax = ax or panels()
     linear = errors["linear"]
-    errors = errors.drop(columns=["linear", *YARDSTICKS], errors="ignore")
+    errors = errors.drop(columns=["linear", *BASELINES], errors="ignore")
     gains = 100 * errors.rsub(linear, axis=0) / max(linear.mean(), 1e-6)
     best = gains.mean().idxmax()
     if (gains.abs() <= TIE_PCT).all(axis=None):
@@ -132,7 +125,7 @@ def trial_gains(trials: pd.DataFrame, ax: Axes | None = None) -> Axes:
     for colour, (method, gain) in zip(PALETTE, gains.items(), strict=False):
         counts, _ = np.histogram(gain.dropna().clip(low, high), edges)
         name = f"{label(method, 12)}\n{gain.mean():+z.1f}%"
-        ax.step([*edges, edges[-1]], [0, *counts, 0], where="pre", color=colour, linewidth=2, label=name)
+        ax.stairs(counts, edges, color=colour, linewidth=2, label=name)
     ax.set_ylim(0)
     ax.axvline(0, color="black", linewidth=1)
     ax.locator_params(nbins=4)
@@ -178,10 +171,10 @@ def user_gains(table: pd.DataFrame, method: str | None = None, ax: Axes | None =
         on_the_right = rows[user] > (rows.min() + rows.max()) / 2
         name_dot(ax, label(user, 12), rows[user], gains[user], on_its_left=on_the_right)
 
-    def describe(dot: int) -> Spot:
+    def describe(dot: int) -> Tooltip:
         user = gains.index[dot]
         change = f"{abs(gains[user]):.1f}% {'less' if gains[user] >= 0 else 'more'} error than linear"
-        return Spot(f"User {user}, {rows[user]:,.0f} ratings: {change}", user)
+        return Tooltip(f"User {user}, {rows[user]:,.0f} ratings: {change}", user)
 
     on_dots(ax, np.column_stack([rows, gains]), describe)
     losers = (gains < -LOSS_PCT).sum()

@@ -11,7 +11,7 @@ from sklearn.utils.validation import check_is_fitted
 from ..arrays import Array, one_thread
 from ..interactions.inputs import CriteriaRegressor
 from ..interactions.surface import Surface
-from ..ratings.ids import NEW, id_places
+from ..ratings.ids import NEW, id_indices
 from ..ratings.scale import ScaleSpec
 from .features import Blocks
 from .posterior import fit_pooled
@@ -65,7 +65,7 @@ class PooledModel(CriteriaRegressor):
         self.design_, target = self._read_training_rows(X, y)
         if "user" in X:
             self.users_ = pd.Index(X["user"].dropna().unique())
-            self.rater_ = id_places(self.users_, X["user"], "user")
+            self.rater_ = id_indices(self.users_, X["user"], "user")
         else:
             self.users_ = pd.Index([])
             self.rater_ = np.zeros(len(X), dtype=int)
@@ -93,7 +93,7 @@ class PooledModel(CriteriaRegressor):
         """The straight lines that come closest to a user's model, over the training rows.
 
         Args:
-            user: The user's id, or None for the shared model. An unseen user gets the shared weights, with more doubt.
+            user: The user's id, or None for the shared model. An unseen user gets the shared weights, with a larger sd.
 
         Returns:
             For the bias and each criterion, its `weight` on the 0-1 scale and the standard deviation `sd` of that.
@@ -102,7 +102,7 @@ class PooledModel(CriteriaRegressor):
         design = self.design_
         root_counts = np.sqrt(np.bincount(design.combination))[:, None]
         to_lines = np.linalg.lstsq(design.values * root_counts, Blocks.of(design).matrix * root_counts)[0]
-        weight, covariance = self._read_off(to_lines, user)
+        weight, covariance = self._estimate(to_lines, user)
         return pd.DataFrame({"weight": weight, "sd": np.sqrt(covariance.diagonal())}, ["bias", *design.criteria])
 
     def surface(self, pair: tuple[str, str], user: Hashable | None = None) -> Surface:
@@ -130,8 +130,8 @@ class PooledModel(CriteriaRegressor):
         plane = np.column_stack([np.ones(cells), *np.divmod(np.arange(cells), design.sizes[b])])
         to_cells -= plane @ np.linalg.pinv(plane * root_counts) @ (to_cells * root_counts)
 
-        def surface(readings: Array, kind: str) -> Surface:
-            values, covariance = self._read_off(readings, user)
+        def surface(contrasts: Array, kind: str) -> Surface:
+            values, covariance = self._estimate(contrasts, user)
             return Surface.of(design, self.scales_, pair, values, rows, user, covariance, kind)
 
         return replace(surface(to_cells, "raw"), ratings=surface(blocks.matrix, "expected"))
@@ -141,13 +141,13 @@ class PooledModel(CriteriaRegressor):
             return np.full(len(X), NEW)
         if "user" not in X:
             raise ValueError("The model was fitted with a user column, and X has none.")
-        return id_places(self.users_, X["user"], "user")
+        return id_indices(self.users_, X["user"], "user")
 
     def _rater(self, user: Hashable) -> int:
-        return int(id_places(self.users_, [user], "user")[0])
+        return int(id_indices(self.users_, [user], "user")[0])
 
-    def _read_off(self, readings: Array, user: Hashable | None) -> tuple[Array, Array]:
-        """The mean Rw and the covariance R Cov(w) Rᵀ of `readings` R (readings, columns) of one user's weights w."""
+    def _estimate(self, contrasts: Array, user: Hashable | None) -> tuple[Array, Array]:
+        """The mean Rw and the covariance R Cov(w) Rᵀ of `contrasts` R (contrasts, columns) of one user's weights w."""
         rater = None if user is None else self._rater(user)
         weights = self.posterior_.weights[NEW if rater is None else rater]
-        return readings @ weights, readings @ self.posterior_.covariance(rater) @ readings.T
+        return contrasts @ weights, contrasts @ self.posterior_.covariance(rater) @ contrasts.T

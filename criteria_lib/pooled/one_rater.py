@@ -1,4 +1,4 @@
-"""A smooth surface through a handful of one person's ratings, with its doubt.
+"""A smooth surface through a handful of one person's ratings, with its standard deviations.
 
 So few ratings cannot say how much a surface varies, so the variances are fixed here, and not learned.
 """

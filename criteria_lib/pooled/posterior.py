@@ -15,9 +15,9 @@ from .features import Blocks
 from .raters import Covariance, Raters
 
 SWEEPS = 16  # held-out error has settled by then, though small variances still drift toward zero
-NOISE_ROWS = 100  # a user's noise level is pulled toward everyone's as if by this many rows
+NOISE_ROWS = 100  # a user's noise level is shrunk toward everyone's as if by this many rows
 LEAST_NOISE = 1e-6  # keeps the system solvable for a rater whom the model fits exactly
-STEADYING = 1e-3  # added above and below in each update, so that a group with no data keeps its variance
+PSEUDO_COUNT = 1e-3  # added above and below in each update, so that a group with no data keeps its variance
 # Rough sizes on the 0-1 scale, which the first sweeps replace.
 START_SHARED = 0.01
 START_PERSONAL = 0.002
@@ -81,7 +81,7 @@ def fit_pooled(blocks: Blocks, rater: Array, combination: Array, target: Array, 
     rows_of_user = np.bincount(rater, minlength=users)
     table = np.column_stack([blocks.matrix[combination[raters.rows]], means])
     table *= np.sqrt(raters.counts)[:, None]
-    raters, table, out_of_reach = _shortened(raters, table, users)
+    raters, table, residual_squares = _shortened(raters, table, users)
 
     shared = np.full(len(widths), START_SHARED)
     personal = np.full(len(widths), START_PERSONAL if len(raters.firsts) > 1 else 0.0)
@@ -95,7 +95,7 @@ def fit_pooled(blocks: Blocks, rater: Array, combination: Array, target: Array, 
         shared_freedom = 1 - fit.shared_covariance.diagonal()
         shared *= _change_of_variance(fit.shared**2, shared_freedom, groups)
         personal *= _change_of_variance((fit.personal**2).sum(axis=0), fit.personal_freedom, groups)
-        squares = scatter + out_of_reach + noise * np.bincount(raters.rater, fit.residual**2, users)
+        squares = scatter + residual_squares + noise * np.bincount(raters.rater, fit.residual**2, users)
         freedom = rows_of_user - np.bincount(raters.rater, fit.leverage, users)
         everyones = squares.sum() / max(freedom.sum() - shared_freedom.sum(), 1)
         noise = np.maximum((squares + NOISE_ROWS * everyones) / (freedom + NOISE_ROWS), LEAST_NOISE)
@@ -114,18 +114,18 @@ def _shortened(raters: Raters, table: Array, users: int) -> tuple[Raters, Array,
     what no weights could explain of y. The squares of those come third, (users,).
     """
     columns = table.shape[1] - 1
-    out_of_reach = np.zeros(users)
+    residual_squares = np.zeros(users)
     stacks = []
     owners = []
     for stack, owner in zip(raters.stacks(table), raters.stacks(raters.rater), strict=True):
         if stack.shape[1] > columns:
             stack = np.asarray(np.linalg.qr(stack, mode="r"))
-            out_of_reach[owner[:, 0, 0]] = stack[:, -1, -1] ** 2
+            residual_squares[owner[:, 0, 0]] = stack[:, -1, -1] ** 2
         stacks.append(stack[:, :columns].reshape(-1, columns + 1))
         owners.append(owner[:, :columns].ravel())
     rater = np.concatenate(owners)
     fewer = Raters(rater, np.arange(len(rater)))
-    return fewer, np.concatenate(stacks)[fewer.rows], out_of_reach
+    return fewer, np.concatenate(stacks)[fewer.rows], residual_squares
 
 
 def _solve(raters: Raters, table: Array, shared_sd: Array, personal_sd: Array) -> _Solution:
@@ -155,4 +155,4 @@ def _solve(raters: Raters, table: Array, shared_sd: Array, personal_sd: Array) -
 
 def _change_of_variance(squares: Array, freedom: Array, groups: Array) -> Array:
     """MacKay's factor for each group's variance, from each column's squared weight and degrees of freedom."""
-    return (squares @ groups + STEADYING) / (freedom @ groups + STEADYING)
+    return (squares @ groups + PSEUDO_COUNT) / (freedom @ groups + PSEUDO_COUNT)

@@ -47,17 +47,6 @@ class Raters:
             for start, end, size in zip(starts, self.ends, self.sizes, strict=True)
         ]
 
-    def among(self, personal: Array, matrix: Array) -> Array:
-        """Mᵀ ZZᵀ M (columns, columns), with ZZᵀ taken within each rater. Z is `personal`, and M is `matrix`."""
-        columns = matrix.shape[1]
-        total = np.zeros((columns, columns))
-        if personal.size == 0:
-            return total
-        for z, block in zip(self.stacks(personal), self.stacks(matrix), strict=True):
-            spread = (z @ z.mT) @ block if _few_rows(z) else z @ (z.mT @ block)
-            total += block.reshape(-1, columns).T @ spread.reshape(-1, columns)
-        return total
-
     def totals(self, matrix: Array) -> Array:
         """Sums over each rater's rows: (raters, columns), in the order of `rater[firsts]`."""
         return np.add.reduceat(matrix, self.firsts)

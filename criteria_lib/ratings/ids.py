@@ -10,7 +10,7 @@ from ..checks import listing
 NEW = -1  # the position of an id that was not seen; arrays keep a last row for it where they need one
 
 
-def id_places(known: pd.Index, ids: Any, kind: str) -> Array:
+def id_indices(known: pd.Index, ids: Any, kind: str) -> Array:
     """Each id's position in `known`, or `NEW`. An id of the wrong type is an error, never a new id."""
     ids = pd.Index(ids)
     if ids.hasnans:

@@ -33,7 +33,7 @@ class CompleteRows:
         if complete.all():
             return ratings.answers
         rows = ReadOnlyRows(ratings.answers[complete].reset_index(drop=True))
-        vars(rows)["picked_from"] = ratings.answers
+        object.__setattr__(rows, "picked_from", ratings.answers)
         return rows
 
 

@@ -11,11 +11,11 @@ from sklearn.utils.validation import check_is_fitted
 from ..arrays import Array, one_thread
 from ..checks import require_count, unknown
 from ..jrank.inputs import as_table, rating_rows
-from ..jrank.levels import level_places
+from ..jrank.levels import level_indices
 from ..jrank.rating_model import RatingModel
 from ..jrank.rating_table import rows_by_user
 from ..jrank.training import Training
-from ..ratings.ids import NEW, id_places
+from ..ratings.ids import NEW, id_indices
 from .joint_ridge import FAMILIES, JointRidge, Rated, Solved
 
 NOTHING = Rated(np.zeros(0, dtype=int), np.zeros(0, dtype=int))
@@ -91,14 +91,14 @@ class KernelRecommender(RatingModel):
         """
         check_is_fitted(self, "ridge_")
         X = as_table(X, self.id_columns_)
-        user, item = self._places(X)
+        user, item = self._indices(X)
         rows = rating_rows(X, y, self.id_columns_)
-        level = level_places(self.table_.levels, rows["overall"])
+        level = level_indices(self.table_.levels, rows["overall"])
         if (item == NEW).any():
             raise unknown("item", rows["item"][item.argmin()], self.table_.items)
         newcomers = pd.Index(np.asarray(rows["user"][user == NEW].unique()))
         users = self.users_.append(newcomers) if len(newcomers) else self.users_
-        model = self._with_places(users.get_indexer(rows["user"]), item, level)
+        model = self._with_indices(users.get_indexer(rows["user"]), item, level)
         model.users_ = users
         return model
 
@@ -121,9 +121,9 @@ class KernelRecommender(RatingModel):
         scores = self.ridge_.scores(solved, unrated)
         best = np.argsort(-(scores / self.ridge_.step).round(TIE_DIGITS), kind="stable")[:n]
         because = []
-        for pulls in np.add(*self.ridge_.pulls(solved, unrated[best])):
-            strongest = np.argsort(-pulls, kind="stable")[:REASONS]
-            raising = strongest[pulls[strongest] > 0]
+        for contributions in np.add(*self.ridge_.contributions(solved, unrated[best])):
+            strongest = np.argsort(-contributions, kind="stable")[:REASONS]
+            raising = strongest[contributions[strongest] > 0]
             because.append(table.items[rated.items[raising]].tolist())
         columns = {
             "item": table.items[unrated[best]],
@@ -143,12 +143,12 @@ class KernelRecommender(RatingModel):
         Returns:
             One row for each of the user's ratings, largest first: its `item`, the `rating`, and the `points` that it
             adds. Of those, `for_choosing` comes from having chosen that item, whatever the rating, and the rest from
-            the rating and the two items' likeness. What the points leave of the score is the two sides' biases, and
+            the rating and the two items' similarity. What the points leave of the score is the two sides' biases, and
             what their attributes say.
         """
         solved = self._solve_for(user)
         table = self.table_
-        [by_level], [by_choice] = self.ridge_.pulls(solved, id_places(table.items, [item], "item"))
+        [by_level], [by_choice] = self.ridge_.contributions(solved, id_indices(table.items, [item], "item"))
         columns = {
             "item": table.items[solved.rated.items],
             "rating": table.levels[solved.rated.levels],
@@ -177,7 +177,7 @@ class KernelRecommender(RatingModel):
                 given[rows] = self._level_counts(solved.rated)
         return scores, self.ridge_.readout.levels(scores, given)
 
-    def _with_places(self, user: Array, item: Array, level: Array) -> Self:
+    def _with_indices(self, user: Array, item: Array, level: Array) -> Self:
         model = copy(self)
         model.rated_ = dict(self.rated_)
         for rater, rows in rows_by_user(user).items():
@@ -192,13 +192,13 @@ class KernelRecommender(RatingModel):
         """What a fit without the user kernel would give, since nothing else is learned from that term."""
         model = copy(self)
         model.ridge_ = copy(self.ridge_)
-        model.ridge_.appeal = np.zeros_like(self.ridge_.appeal)
+        model.ridge_.item_factors = np.zeros_like(self.ridge_.item_factors)
         return model
 
     def _solve_for(self, user: Hashable) -> Solved:
         check_is_fitted(self, "ridge_")
         with one_thread():
-            return self._solve(id_places(self.users_, [user], "user")[0])
+            return self._solve(id_indices(self.users_, [user], "user")[0])
 
     def _solve(self, user: int) -> Solved:
         came_later = user >= len(self.table_.users)

@@ -16,12 +16,12 @@ from ..arrays import Array
 from ..jrank.rating_table import RatingTable
 from ..ratings.ids import NEW
 from .baseline import Baseline, fit_baseline
-from .choices import Choices
-from .directions import ItemPlaces, with_a_new_member
+from .embedding import ItemEmbedding, with_a_new_member
+from .implicit import ImplicitFeedback
 
 RATING_FAMILIES = ("quality", "correlation", "quadratic", "co-rating")
 CONSTANT = "constant"  # the kernel of ones, which gives each user their own bias
-SPREAD_RATINGS = 10  # a rater's spread is pulled toward everyone's as if by this many ratings
+SPREAD_RATINGS = 10  # a rater's spread is shrunk toward everyone's as if by this many ratings
 HEAVY_RATERS = 0.2  # a z-score would have 0.5 here; a lower power lets a heavy rater count for less
 RARE_RATINGS = 200  # added to each item's sum of squares: a few raters make a weak correlation
 BLEND_PENALTY = 30  # an unrated item follows its attributes only where many ratings back them
@@ -37,38 +37,41 @@ class ItemKernels:
     (kernels, features), in the order of `names`, and gives each kernel a diagonal of 1 on average over the ratings.
     """
 
-    def __init__(self, table: RatingTable, families: Collection[str], traits: tuple[Array, Array]) -> None:
+    def __init__(self, table: RatingTable, families: Collection[str], components: tuple[Array, Array]) -> None:
         self.table = table
         self._pairs = table.user * len(table.items) + table.item
-        self.choices = Choices(table)
-        audiences = self.choices.audiences(self.choices.places)
+        self.implicit = ImplicitFeedback(table)
+        implicit = self.implicit.unit_vectors(self.implicit.vectors)
         if "co-rating" not in families:
-            audiences = audiences[:, :0]
-        self.baseline = fit_baseline(table, *traits, audiences)
-        self.tastes = ItemPlaces(z_scores(table, self.baseline))
-        strengths = self.tastes.strengths
+            implicit = implicit[:, :0]
+        self.baseline = fit_baseline(table, *components, implicit)
+        self.explicit = ItemEmbedding(z_scores(table, self.baseline))
+        singular_values = self.explicit.singular_values
 
         # With Z ≈ USVᵀ and the features ZᵀU = VS, the correlation ZᵀZ and its powers differ by powers of S.
         spectra: Spectra = {}
         if "correlation" in families:
             spectra["correlation"] = 1
         if "quadratic" in families:
-            spectra["quadratic"] = strengths**2
-            spectra["quadratic, squared again"] = strengths**6
+            spectra["quadratic"] = singular_values**2
+            spectra["quadratic, squared again"] = singular_values**6
         blocks: dict[str, tuple[Array, Spectra]] = {CONSTANT: (np.ones((len(table.items) + 1, 1)), {CONSTANT: 1})}
         if spectra:
-            blocks["tastes"] = self.tastes.places.copy(), spectra
+            blocks["explicit"] = self.explicit.vectors.copy(), spectra
         if "co-rating" in families:
-            blocks["audiences"] = audiences, {"co-rating": 1, "co-rating, quadratic": self.choices.strengths**2}
+            blocks["implicit"] = (
+                implicit,
+                {"co-rating": 1, "co-rating, quadratic": self.implicit.singular_values**2},
+            )
         if "quality" in families:
             blocks["quality"] = self._centred(self.baseline.item_bias), {"quality": 1}
             blocks["popularity"] = self._centred(self.baseline.popularity), {"popularity": 1}
         counts = np.bincount(table.item, minlength=len(table.items) + 1)
-        _, item_traits = traits
-        if item_traits.size:
+        _, item_components = components
+        if item_components.size:
             for features, _ in blocks.values():
-                lend_to_unrated(features, item_traits, counts)
-            blocks["traits"] = normalize(item_traits), {"attribute": 1}
+                impute_unrated(features, item_components, counts)
+            blocks["attributes"] = normalize(item_components), {"attribute": 1}
 
         self.features = np.hstack([features for features, _ in blocks.values()]).astype(np.float32)
         self.names = [name for _, spectra in blocks.values() for name in spectra]
@@ -85,11 +88,11 @@ class ItemKernels:
         rows = np.searchsorted(self._pairs[:-1], pairs)
         rows[self._pairs[rows] != pairs] = NEW  # a rating that came after the fit
         features = self.features[items]
-        if columns := self._columns.get("tastes"):
-            features[..., columns] -= self.tastes.own_part(users, rows)
-        if columns := self._columns.get("audiences"):
-            others = self.choices.places[items] - self.choices.own_part(users, rows)
-            features[..., columns] = self.choices.audiences(others)
+        if columns := self._columns.get("explicit"):
+            features[..., columns] -= self.explicit.own_part(users, rows)
+        if columns := self._columns.get("implicit"):
+            others = self.implicit.vectors[items] - self.implicit.own_part(users, rows)
+            features[..., columns] = self.implicit.unit_vectors(others)
         if columns := self._columns.get("quality"):
             features[..., columns] -= np.where(rows == NEW, 0, self.baseline.own_bias[rows])[..., None]
         return features
@@ -109,15 +112,15 @@ def z_scores(table: RatingTable, baseline: Baseline) -> sparse.csr_array:
     return sparse.csr_array((z.astype(np.float32), (table.user, table.item)), (len(counts), len(table.items)))
 
 
-def lend_to_unrated(features: Array, traits: Array, counts: Array) -> None:
+def impute_unrated(features: Array, components: Array, counts: Array) -> None:
     """Give each unrated item the `features` that its attributes suggest, in place.
 
-    They come from a ridge regression on the `traits` (items + 1, traits), weighted by the roots of the `counts`.
+    They come from a ridge regression on the attributes' `components`, weighted by the roots of the `counts`.
     """
     weights = np.sqrt(counts)
     unrated = np.flatnonzero(counts[:-1] == 0)
-    centred = traits - weights @ traits / weights.sum()
-    system = (centred.T * weights) @ centred + BLEND_PENALTY * np.eye(traits.shape[1])
+    centred = components - weights @ components / weights.sum()
+    system = (centred.T * weights) @ centred + BLEND_PENALTY * np.eye(components.shape[1])
     slopes = np.linalg.solve(system, (centred.T * weights) @ features)
     features[unrated] = weights @ features / weights.sum() + centred[unrated] @ slopes
 

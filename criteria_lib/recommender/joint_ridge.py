@@ -15,12 +15,12 @@ from ..arrays import Array
 from ..checks import unknown
 from ..jrank.rating_table import RatingTable
 from ..ratings.ids import NEW
-from .baseline import main_traits
+from .baseline import attribute_components
 from .item_kernels import RATING_FAMILIES, ItemKernels
 from .joint_term import JointTerm, profiles
 from .kernel_weights import HeldOut, feature_scales, hold_out_users, learn_joint_weight, learn_weights
-from .own_ridge import OwnRidge
 from .readout import Readout
+from .user_ridge import UserRidge
 
 FAMILIES = (*RATING_FAMILIES, "attribute", "joint")
 
@@ -58,21 +58,25 @@ class JointRidge:
         self.step = np.ptp(values) / 4 or 1.0
         table = replace(table, levels=pd.Index((values - self.low) / self.step))
         uses_attributes = "attribute" in families
-        user_traits = main_traits(table.user_attributes.features if uses_attributes else None, len(table.users))
-        item_traits = main_traits(table.item_attributes.features if uses_attributes else None, len(table.items))
-        self.kernels = ItemKernels(table, families, (user_traits, item_traits))
+        user_components = attribute_components(
+            table.user_attributes.features if uses_attributes else None, len(table.users)
+        )
+        item_components = attribute_components(
+            table.item_attributes.features if uses_attributes else None, len(table.items)
+        )
+        self.kernels = ItemKernels(table, families, (user_components, item_components))
 
-        folds = hold_out_users(table, families, (user_traits, item_traits), np.random.default_rng(seed))
+        folds = hold_out_users(table, families, (user_components, item_components), np.random.default_rng(seed))
         held = [stack for fold in folds for stack in fold.stacks]
         weights = learn_weights(self.kernels.names, held, self.kernels.baseline.residuals.var())
         self.weights = dict(zip(self.kernels.names, weights, strict=True))
         self.scales = feature_scales(weights, self.kernels.variances)
 
-        self.appeal = np.zeros((len(table.items) + 1, len(self.kernels.choices.strengths) + 1), np.float32)
+        self.item_factors = np.zeros((len(table.items) + 1, len(self.kernels.implicit.singular_values) + 1), np.float32)
         if "joint" in families:
             self.weights["joint"] = learn_joint_weight(table, folds, weights)
         if self.weights.get("joint"):
-            self.appeal = JointTerm(self.kernels, self.scales).appeal(self.weights["joint"])
+            self.item_factors = JointTerm(self.kernels, self.scales).item_factors(self.weights["joint"])
         self.readout = self._fit_readout(values, held, weights)
 
     def _fit_readout(self, values: Array, held: list[HeldOut], weights: Array) -> Readout:
@@ -81,8 +85,8 @@ class JointRidge:
         scores: list[Array] = []
         levels: list[Array] = []
         for stack in held:
-            misses = stack.ridge(weights).misses(stack.residuals)[..., 0]
-            scores.extend(self.low + self.step * (table.rating[stack.rows] - misses))
+            loo_residuals = stack.ridge(weights).loo_residuals(stack.residuals)[..., 0]
+            scores.extend(self.low + self.step * (table.rating[stack.rows] - loo_residuals))
             levels.extend(table.level[stack.rows])
         return Readout(values, table.level).fit(scores, levels)
 
@@ -94,21 +98,21 @@ class JointRidge:
             features = self.kernels.features[items] * self.scales
         else:
             features = self.kernels.without_own_ratings(np.array([user]), items) * self.scales
-        expected = self.kernels.baseline.expect(user, rated.items) + self.appeal[rated.items] @ own_profile
-        [alpha] = OwnRidge(features).alpha(self.kernels.table.values[rated.levels[None]] - expected)
+        expected = self.kernels.baseline.expect(user, rated.items) + self.item_factors[rated.items] @ own_profile
+        [alpha] = UserRidge(features).alpha(self.kernels.table.values[rated.levels[None]] - expected)
         return Solved(user, rated, own_profile, features[0], alpha)
 
     def scores(self, user: Solved, items: Array) -> Array:
-        """score(x) = baseline(x) + profile · appeal(x) + Σⱼ K(x, j) αⱼ, for each of `items`."""
-        by_likeness = self.kernels.features[items] @ (self.scales * (user.alpha @ user.features))
-        joint = self.appeal[items] @ user.profile
-        return self.low + self.step * (self.kernels.baseline.expect(user.place, items) + joint + by_likeness)
+        """score(x) = baseline(x) + profile · item_factors(x) + Σⱼ K(x, j) αⱼ, for each of `items`."""
+        by_similarity = self.kernels.features[items] @ (self.scales * (user.alpha @ user.features))
+        joint = self.item_factors[items] @ user.profile
+        return self.low + self.step * (self.kernels.baseline.expect(user.place, items) + joint + by_similarity)
 
-    def pulls(self, user: Solved, items: Array) -> tuple[Array, Array]:
+    def contributions(self, user: Solved, items: Array) -> tuple[Array, Array]:
         """What each of the user's ratings adds to each score, by its level and by the choice: both (items, ratings).
 
         The first features of both sides are constants, which make the user's and the item's biases.
         """
-        likeness = (self.kernels.features[items] * self.scales)[:, 1:] @ user.features[:, 1:].T
-        by_choice = self.appeal[items, 1:] @ self.kernels.choices.of_each(user.rated.items).T
-        return self.step * likeness * user.alpha, self.step * by_choice.astype(float)
+        similarity = (self.kernels.features[items] * self.scales)[:, 1:] @ user.features[:, 1:].T
+        by_choice = self.item_factors[items, 1:] @ self.kernels.implicit.of_each(user.rated.items).T
+        return self.step * similarity * user.alpha, self.step * by_choice.astype(float)

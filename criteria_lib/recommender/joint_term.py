@@ -4,8 +4,8 @@ Over all the ratings, with r their residuals,
 
     α = (B + weight × G)⁻¹ r,    B = I + [same user] × K_items,    G = K_users × (K_items + `SAME_ITEM` × I)
 
-K_users is the dot product of the users' profiles. So the joint term for any user and item is profile(u) · appeal(x),
-and once each item's `appeal` is known, a new user needs no refit.
+K_users is the dot product of the users' profiles. So the joint term for any user and item is
+profile(u) · item_factors(x), and once the items' factors are known, a new user needs no refit.
 """
 
 import numpy as np
@@ -14,7 +14,7 @@ from scipy import sparse
 from ..arrays import Array
 from ..jrank.rating_table import rows_by_user
 from .item_kernels import ItemKernels
-from .own_ridge import OwnRidge, in_stacks
+from .user_ridge import UserRidge, in_stacks
 
 SAME_ITEM = 0.8  # what similar users thought of this very item counts this much, beside 1 for items like it
 EVERYONE = 0.3  # a feature that all users share, by which the items' biases are fitted together with the rest
@@ -25,7 +25,7 @@ SOLVED = 1e-6  # of the first residual's squared size
 def profiles(kernels: ItemKernels, items: Array) -> Array:
     """Users' features, from the `items` (users, ratings) that they chose. The first is the same for everyone."""
     everyone = np.full((len(items), 1), EVERYONE, np.float32)
-    return np.hstack([everyone, kernels.choices.of_each(items).sum(axis=1)])
+    return np.hstack([everyone, kernels.implicit.of_each(items).sum(axis=1)])
 
 
 class JointTerm:
@@ -42,22 +42,22 @@ class JointTerm:
         self._unrated = counts == 0
         self._starts = np.searchsorted(table.user, np.arange(len(table.users) + 1))
         self._stacks = in_stacks(rows_by_user(table.user).values())
-        self._profiles = np.zeros((len(table.users), 1 + len(kernels.choices.strengths)), np.float32)
+        self._profiles = np.zeros((len(table.users), 1 + len(kernels.implicit.singular_values)), np.float32)
         own = []
         for rows in self._stacks:
             users = table.user[rows[:, 0]]
             self._profiles[users] = profiles(kernels, table.item[rows])
-            own.append(OwnRidge(kernels.without_own_ratings(users, table.item[rows]) * scales))
+            own.append(UserRidge(kernels.without_own_ratings(users, table.item[rows]) * scales))
         self._features = _shared_features(kernels, scales, counts)
 
         residuals = table.rating - kernels.baseline.expect(table.user, table.item)
         self._find_directions(own, residuals.astype(np.float32))
 
-    def _find_directions(self, own: list[OwnRidge], residuals: Array) -> None:
+    def _find_directions(self, own: list[UserRidge], residuals: Array) -> None:
         directions = np.zeros((STEPS, len(residuals)), np.float32)  # Q
         pushes = np.zeros_like(directions)  # QB
         self._system = np.zeros((STEPS, STEPS))  # QGQᵀ, below the diagonal
-        self._appeals = np.zeros((STEPS, len(self._features), self._profiles.shape[1]), np.float32)
+        self._factors_by_step = np.zeros((STEPS, len(self._features), self._profiles.shape[1]), np.float32)
         push = residuals
         for step in range(STEPS):
             direction = np.empty_like(push)
@@ -68,35 +68,35 @@ class JointTerm:
                 break
             directions[step] = direction / np.sqrt(size)
             pushes[step] = push / np.sqrt(size)
-            self._appeals[step] = self._appeal_of(directions[step])
-            push = self._at_ratings(self._appeals[step])
+            self._factors_by_step[step] = self._factors_of(directions[step])
+            push = self._at_ratings(self._factors_by_step[step])
             # The next direction is what G makes of this one, less all that the earlier ones cover.
             overlaps = directions @ push
             self._system[step] = overlaps
             push -= overlaps @ pushes
         self._target = directions @ residuals
 
-    def appeal(self, weight: float) -> Array:
+    def item_factors(self, weight: float) -> Array:
         """(items + 1, a profile's features)."""
         system = self._system + np.tril(self._system, -1).T
         shares = np.linalg.solve(np.eye(STEPS) + weight * system, self._target)
-        appeal = np.tensordot((weight * shares).astype(np.float32), self._appeals, 1)
-        appeal[self._unrated, 0] = 0  # the baseline has already guessed their biases
-        return appeal
+        item_factors = np.tensordot((weight * shares).astype(np.float32), self._factors_by_step, 1)
+        item_factors[self._unrated, 0] = 0  # the baseline has already guessed their biases
+        return item_factors
 
-    def _appeal_of(self, alpha: Array) -> Array:
-        """appeal(x) = Σ α(v, x′) profile(v) (K_items(x, x′) + `SAME_ITEM` [x is x′])."""
+    def _factors_of(self, alpha: Array) -> Array:
+        """item_factors(x) = Σ α(v, x′) profile(v) (K_items(x, x′) + `SAME_ITEM` [x is x′])."""
         by_pair = sparse.csr_array((alpha, self._table.item, self._starts), (len(self._profiles), len(self._features)))
         by_item = by_pair.T @ self._profiles
         return self._features @ (self._features.T @ by_item) + SAME_ITEM * by_item
 
-    def _at_ratings(self, appeal: Array) -> Array:
-        """profile(u) · appeal(x) for each rating."""
+    def _at_ratings(self, item_factors: Array) -> Array:
+        """profile(u) · item_factors(x) for each rating."""
         table = self._table
         joint = np.empty(len(table.item), np.float32)
         for rows in self._stacks:
             own = self._profiles[table.user[rows[:, 0]], :, None]
-            joint[rows] = (appeal.take(table.item[rows], axis=0) @ own)[..., 0]
+            joint[rows] = (item_factors.take(table.item[rows], axis=0) @ own)[..., 0]
         return joint
 
 

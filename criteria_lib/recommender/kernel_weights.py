@@ -13,15 +13,15 @@ from ..arrays import Array
 from ..jrank.rating_table import RatingTable, rows_by_user
 from .item_kernels import CONSTANT, ItemKernels
 from .joint_term import JointTerm, profiles
-from .own_ridge import OwnRidge, in_stacks
+from .user_ridge import UserRidge, in_stacks
 
 FOLDS = 6  # the kernels then have five sixths of the users, and so nearly their final quality
 ENOUGH_RATINGS = 7000  # for ten weights; further folds are held out only until this many have been seen
 MOST_USERS = 400  # of a fold, which bounds the time spent on the weights
 STEPS = 4
 STEP_SIZE = 0.8  # a full Gauss-Newton step tends to overshoot
-DOUBT = 10  # ratings' worth of pull toward 0, which matters where the ratings say little
-LEAST_VARIANCE = 1e-4  # keeps that pull alive if the baseline fits exactly
+PRIOR_RATINGS = 10  # ratings' worth of shrinkage toward 0, which matters where the ratings say little
+LEAST_VARIANCE = 1e-4  # keeps that shrinkage alive if the baseline fits exactly
 # Small against the penalty of 1, so that the first step starts near the baseline alone.
 START_CONSTANT = 0.1
 START_KERNEL = 0.05
@@ -38,8 +38,8 @@ class HeldOut:
     residuals: Array  # (users, ratings, 1): from a baseline fitted without them
     rows: Array  # (users, ratings): in the table
 
-    def ridge(self, weights: Array) -> OwnRidge:
-        return OwnRidge(self.features * feature_scales(weights, self.variances))
+    def ridge(self, weights: Array) -> UserRidge:
+        return UserRidge(self.features * feature_scales(weights, self.variances))
 
 
 @dataclass(frozen=True)
@@ -54,9 +54,9 @@ def feature_scales(weights: Array, variances: Array) -> Array:
 
 
 def hold_out_users(
-    table: RatingTable, families: Collection[str], traits: tuple[Array, Array], rng: np.random.Generator
+    table: RatingTable, families: Collection[str], components: tuple[Array, Array], rng: np.random.Generator
 ) -> list[Fold]:
-    """As many folds as it takes to hold out `ENOUGH_RATINGS`. `traits` are the users' and the items'."""
+    """As many folds as it takes to hold out `ENOUGH_RATINGS`. `components` are the users' and the items'."""
     rows_of = list(rows_by_user(table.user).values())
     shuffled = rng.permutation(len(rows_of))
     folds: list[Fold] = []
@@ -64,7 +64,7 @@ def hold_out_users(
         held = [rows_of[member] for member in members[:MOST_USERS]]
         outside = np.ones(len(table.user), dtype=bool)
         outside[np.concatenate(held)] = False
-        kernels = ItemKernels(table.keeping(outside) if outside.any() else table, families, traits)
+        kernels = ItemKernels(table.keeping(outside) if outside.any() else table, families, components)
         stacks = []
         for rows in in_stacks(held):
             residuals = table.rating[rows] - kernels.baseline.expect(table.user[rows], table.item[rows])
@@ -76,23 +76,25 @@ def hold_out_users(
 
 
 def learn_weights(names: list[str], stacks: list[HeldOut], variance: float) -> Array:
-    """Weights (kernels,), none negative, that minimise Σ miss² + `DOUBT` × variance × ‖weights‖², by Gauss-Newton.
+    """Weights (kernels,), none negative, that minimise Σ e² + `PRIOR_RATINGS` × variance × ‖weights‖².
 
-    With A = (I + Σₖ weightₖ Kₖ)⁻¹,    ∂missᵢ / ∂weightₖ = (missᵢ (AKₖA)ᵢᵢ − (AKₖAr)ᵢ) / Aᵢᵢ
+    The e are leave-one-out residuals, and the method is Gauss-Newton.
+
+    With A = (I + Σₖ weightₖ Kₖ)⁻¹,    ∂eᵢ / ∂weightₖ = (eᵢ (AKₖA)ᵢᵢ − (AKₖAr)ᵢ) / Aᵢᵢ
     """
     weights = np.array([START_CONSTANT if name == CONSTANT else START_KERNEL for name in names])
-    doubt = DOUBT * max(variance, LEAST_VARIANCE) * np.eye(len(names))
+    penalty = PRIOR_RATINGS * max(variance, LEAST_VARIANCE) * np.eye(len(names))
     for _ in range(STEPS):
-        gradient = doubt @ weights
-        hessian = doubt.copy()
+        gradient = penalty @ weights
+        hessian = penalty.copy()
         for stack in stacks:
             ridge = stack.ridge(weights)
-            miss = ridge.misses(stack.residuals)
+            residual = ridge.loo_residuals(stack.residuals)
             solved = ridge.solve(stack.features)  # AΦ
             aka_diagonal = solved**2 @ stack.variances.T
             aka_r = solved @ ((solved.mT @ stack.residuals) * stack.variances.T)
-            jacobian = ((miss * aka_diagonal - aka_r) / ridge.diagonal()).reshape(-1, len(names))
-            gradient += miss.ravel() @ jacobian
+            jacobian = ((residual * aka_diagonal - aka_r) / ridge.diagonal()).reshape(-1, len(names))
+            gradient += residual.ravel() @ jacobian
             hessian += jacobian.T @ jacobian
         aim = weights - STEP_SIZE * np.linalg.solve(hessian, gradient)
         # The nearest point to the aim with no negative weight, in the metric of the Hessian.
@@ -102,13 +104,13 @@ def learn_weights(names: list[str], stacks: list[HeldOut], variance: float) -> A
 
 
 def learn_joint_weight(table: RatingTable, folds: list[Fold], weights: Array) -> float:
-    """The one of `JOINT_WEIGHTS` under which the held-out users' misses are least."""
+    """The one of `JOINT_WEIGHTS` under which the held-out users' leave-one-out residuals are least."""
     squares = np.zeros(len(JOINT_WEIGHTS))
     for fold in folds[:JOINT_FOLDS]:
         term = JointTerm(fold.kernels, feature_scales(weights, fold.kernels.variances))
-        appeals = np.stack([term.appeal(weight) for weight in JOINT_WEIGHTS], axis=1)
+        factors_by_weight = np.stack([term.item_factors(weight) for weight in JOINT_WEIGHTS], axis=1)
         for stack in fold.stacks:
             items = table.item[stack.rows]
-            joint = np.einsum("urwd,ud->urw", appeals[items], profiles(fold.kernels, items))
-            squares += (stack.ridge(weights).misses(stack.residuals - joint) ** 2).sum(axis=(0, 1))
+            joint = np.einsum("urwd,ud->urw", factors_by_weight[items], profiles(fold.kernels, items))
+            squares += (stack.ridge(weights).loo_residuals(stack.residuals - joint) ** 2).sum(axis=(0, 1))
     return JOINT_WEIGHTS[squares.argmin()]

@@ -6,26 +6,26 @@ from sklearn.utils import gen_batches
 
 from ..arrays import Array
 
-HABIT_RATINGS = 8  # a user's habits are pulled toward everyone's as if by this many ratings
+PRIOR_RATINGS = 8  # a user's shares of the levels are shrunk toward everyone's as if by this many ratings
 UNUSED_LEVEL = 0.01  # the count given to a level that nobody used, so that its logarithm is finite
 VARIANCE_FLOOR = 0.05  # of everyone's variance, for a user who always gives one level
 CHANCES_AT_ONCE = 100_000  # bounds the memory of the features
 NEWTON_STEPS = 40
 SETTLED = 1e-3
 LONGEST_STEP = 0.5  # in any one weight; Newton's method can overshoot far from the optimum
-# The weights start from, and are shrunk toward, a normal curve around the score times the user's habits.
+# The weights start from, and are shrunk toward, a normal curve around the score times the user's shares of the levels.
 PRIOR = {
     "near the score, in the user's spread": 1.0,
     "near the score, in everyone's spread": 0.0,
     "far from the user's mean": 0.0,
-    "the user's habit": 1.0,
-    "everyone's habit": 0.0,
+    "the user's share of it": 1.0,
+    "everyone's share of it": 0.0,
     "above the score": 0.0,
 }
 
 
 class Readout:
-    """A multinomial logit: P(level) ∝ exp(weights · features(level, score, the user's habits)).
+    """A multinomial logit: P(level) ∝ exp(weights · features(level, score, the user's shares of the levels)).
 
     `values` (levels,) has each level as a number, and `levels` (ratings,) the levels of all training ratings.
     """
@@ -76,16 +76,16 @@ class Readout:
 
     def _features(self, scores: Array, counts: Array) -> Array:
         """(scores, levels, features)."""
-        habits = (counts + HABIT_RATINGS * self.everyone) / (counts.sum(axis=1, keepdims=True) + HABIT_RATINGS)
-        from_mean = self.values - (habits @ self.values)[:, None]
-        own_variance = (habits * from_mean**2).sum(axis=1, keepdims=True) + VARIANCE_FLOOR * self.variance
+        level_shares = (counts + PRIOR_RATINGS * self.everyone) / (counts.sum(axis=1, keepdims=True) + PRIOR_RATINGS)
+        from_mean = self.values - (level_shares @ self.values)[:, None]
+        own_variance = (level_shares * from_mean**2).sum(axis=1, keepdims=True) + VARIANCE_FLOOR * self.variance
         from_score = self.values - scores[:, None]
         columns = {
             "near the score, in the user's spread": -(from_score**2) / own_variance / 2,
             "near the score, in everyone's spread": -(from_score**2) / self.variance / 2,
             "far from the user's mean": from_mean**2 / own_variance / 2,
-            "the user's habit": np.log(habits),
-            "everyone's habit": np.log(self.everyone),
+            "the user's share of it": np.log(level_shares),
+            "everyone's share of it": np.log(self.everyone),
             "above the score": from_score / np.sqrt(self.variance),
         }
         features = np.empty((*from_score.shape, len(PRIOR)))

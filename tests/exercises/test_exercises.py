@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from criteria_lib import explorers as ex
-from criteria_lib.exercises.check import EXERCISES
+from criteria_lib.exercise_check import EXERCISES
 
 every_exercise = pytest.mark.parametrize("exercise", EXERCISES.values(), ids=EXERCISES)
 NOTEBOOKS = [path.read_text() for path in Path(__file__).parents[2].glob("notebooks/*.ipynb")]

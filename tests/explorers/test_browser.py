@@ -182,7 +182,7 @@ print("dot", x, 1 - y)"""
     shows(rater, "9 of 25")
 
     kernels = explorer(page, 3)
-    expect(point(kernels, 0.1, 0.6)).to_have_text(re.compile(r"Film \d+\s+Film \d+\s+likeness"))
+    expect(point(kernels, 0.1, 0.6)).to_have_text(re.compile(r"Film \d+\s+Film \d+\s+similarity"))
     kernels.get_by_label("search").fill("LES miserables")
     shows(kernels, "Les Misérables")
 

@@ -15,7 +15,7 @@ from criteria_lib import plots
 from criteria_lib.jrank.kernels import PAPER_KERNELS
 from criteria_lib.plots.export import alt_text
 from criteria_lib.plots.fonts import families_for
-from criteria_lib.plots.pointing import pixels_of, spot_at
+from criteria_lib.plots.tooltips import pixels_of, tooltip_at
 
 LONG = [f"How satisfied were you with the {thing} on your last visit?" for thing in ("food", "service", "price")]
 
@@ -120,7 +120,7 @@ def test_the_data_behind_part_ones_figures():
     chosen = own.query("method == 'nonlinear'")
     assert widths(plots.selected_models(chosen)) == pytest.approx((5 * chosen["selected"].value_counts()).tolist())
     gains = plots.trial_gains(own)
-    assert gains.lines[0].get_ydata().sum() == 20
+    assert gains.patches[0].get_data().values.sum() == 20
     assert f"{table.loc[2, 'reduction_pct']:+.1f}%" in gains.get_legend().get_texts()[0].get_text()
     dots = plots.user_gains(table).collections[0].get_offsets()
     assert np.asarray(dots) == pytest.approx(table[["articles", "reduction_pct"]][:4].to_numpy(float))
@@ -142,7 +142,7 @@ def test_pointing_at_a_cell_reads_that_cell(solid):
         if count:
             place = [[column, row, value]] if solid else [[column, row]]
             [(x, y)] = ax.figure.transFigure.inverted().transform(pixels_of(ax, np.array(place)))
-            text = spot_at(ax.figure, x, 1 - y).text
+            text = tooltip_at(ax.figure, x, 1 - y).text
             assert text.startswith(f"food {row + 1}, service {column + 1}") and ("too few" in text) == (count < 5)
             assert f"{value:+z.2f} ± {surface.sd.iat[row, column]:.2f}\n{count} rating" in text
 
@@ -150,7 +150,9 @@ def test_pointing_at_a_cell_reads_that_cell(solid):
 def test_the_data_behind_part_twos_figures(ablations):
     means = cl.summarize_rankers(ablations["table 1"])["mae"].xs("JRank").droplevel("item_kernels")
     sums = plots.kernel_sums(ablations["table 1"], "user_kernels")
-    assert np.array(sums.containers[0][0].get_xdata(), float) == pytest.approx(means.to_numpy())
+    half = cl.summarize_rankers(ablations["table 1"])["mae ±"].xs("JRank").iloc[0]
+    assert sums.lines[0].get_xdata() == pytest.approx(means.to_numpy())
+    assert sums.lines[1].get_xdata() == pytest.approx([means.iloc[0] - half, means.iloc[0] + half])
     dotted = {line.get_gid(): list(line.get_ydata()) for line in sums.lines if line.get_gid()}
     assert dotted == {name: np.flatnonzero(means.index.str.contains(name)).tolist() for name in PAPER_KERNELS}
     assert means.idxmin().replace("+", " + ") in sums.get_title()

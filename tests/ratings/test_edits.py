@@ -39,7 +39,7 @@ def test_an_edit_to_the_stored_table_reaches_both_sides(make, name):
         "ratings.frame.iloc[:, -1] = 1",
         "ratings.frame.at[0, 'overall'] = 1",
         "frame = ratings.frame; frame['overall'] += 1",
-        "frame = ratings.frame; frame.drop(index=0, inplace=True)",
+        "del ratings.frame['user']",
         "frame = ratings.frame; frame.replace(5, 1, inplace=True)",
         "frame = ratings.frame; frame.update(frame[['overall']] * 0)",
     ],

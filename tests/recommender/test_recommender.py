@@ -11,10 +11,10 @@ from criteria_lib.data.stand_ins import stand_in
 from criteria_lib.jrank.rating_table import RatingTable
 from criteria_lib.recommender import joint_term
 from criteria_lib.recommender.baseline import NOISE_FLOOR, fit_biases
-from criteria_lib.recommender.directions import ItemPlaces
+from criteria_lib.recommender.embedding import ItemEmbedding
 from criteria_lib.recommender.kernel_weights import HeldOut, learn_weights
-from criteria_lib.recommender.own_ridge import OwnRidge
 from criteria_lib.recommender.readout import Readout
+from criteria_lib.recommender.user_ridge import UserRidge
 
 
 @pytest.fixture(scope="module")
@@ -70,21 +70,21 @@ def test_scores_are_ridge_on_the_explicit_joint_kernel(seed, weight, monkeypatch
 def test_both_ways_to_solve_a_users_system_are_the_plain_inverse(ratings):
     rng = np.random.default_rng(ratings)
     features, y = rng.normal(size=(3, ratings, 4)).astype(np.float32), rng.normal(size=(3, ratings))
-    ridge = OwnRidge(features)
+    ridge = UserRidge(features)
     for user, gram in enumerate(np.eye(ratings) + features @ features.mT):
         assert ridge.alpha(y)[user] == pytest.approx(np.linalg.solve(gram, y[user]), abs=1e-5)
         if ratings:
-            miss = y[user, 0] - gram[0, 1:] @ np.linalg.solve(gram[1:, 1:], y[user, 1:])
-            assert ridge.misses(y[..., None])[user, 0, 0] == pytest.approx(miss, abs=1e-4)
+            residual = y[user, 0] - gram[0, 1:] @ np.linalg.solve(gram[1:, 1:], y[user, 1:])
+            assert ridge.loo_residuals(y[..., None])[user, 0, 0] == pytest.approx(residual, abs=1e-4)
 
 
 def test_places_give_the_gram_matrix_and_a_users_own_part_comes_out():
     table = sparse.random_array((12, 9), density=0.5, rng=0, format="csr")
-    found, dense = ItemPlaces(table), table.toarray()
-    assert found.places[:-1] @ found.places[:-1].T == pytest.approx(dense.T @ dense, abs=1e-5)
+    found, dense = ItemEmbedding(table), table.toarray()
+    assert found.vectors[:-1] @ found.vectors[:-1].T == pytest.approx(dense.T @ dense, abs=1e-5)
     others = np.delete(dense, 3, 0).T @ np.delete(found.users, 3, 0)
     rows = np.where(dense[3] != 0, table.indptr[3] + np.cumsum(dense[3] != 0) - 1, -1)
-    assert found.places[:-1] - found.own_part(np.r_[3], rows[None])[0] == pytest.approx(others, abs=1e-5)
+    assert found.vectors[:-1] - found.own_part(np.r_[3], rows[None])[0] == pytest.approx(others, abs=1e-5)
 
 
 def test_tuning_finds_planted_weights():
@@ -169,7 +169,7 @@ def test_the_biases_are_those_of_one_ridge_regression():
 
 
 @pytest.fixture(scope="module")
-def habits():
+def level_shares():
     """Half of the raters give only the ends of the scale, and the others use all of it."""
     rng = np.random.default_rng(0)
     scores = rng.uniform(1.5, 4.5, size=(60, 40))
@@ -178,8 +178,8 @@ def habits():
     return scores, levels, Readout(np.arange(1.0, 6), levels.ravel()).fit(list(scores), list(levels))
 
 
-def test_the_read_out_maximises_its_penalised_likelihood(habits):
-    scores, levels, fitted = habits
+def test_the_read_out_maximises_its_penalised_likelihood(level_shares):
+    scores, levels, fitted = level_shares
     others = (np.eye(5)[levels].sum(axis=1, keepdims=True) - np.eye(5)[levels]).reshape(-1, 5)
     trial = Readout(fitted.values, levels.ravel())
     prior = trial.weights
@@ -192,8 +192,8 @@ def test_the_read_out_maximises_its_penalised_likelihood(habits):
     assert fitted.weights == pytest.approx(minimize(loss, prior).x, abs=0.01)
 
 
-def test_the_read_out_follows_habits_and_takes_the_least_loss(habits):
-    readout, scores = habits[2], np.linspace(1, 5, 41)
+def test_the_read_out_follows_habits_and_takes_the_least_loss(level_shares):
+    readout, scores = level_shares[2], np.linspace(1, 5, 41)
     all_or_nothing, even = np.array([[20, 0, 0, 0, 20]]), np.array([[8, 8, 8, 8, 8]])
     assert set(readout.levels(scores, all_or_nothing)) == {0, 4}
     chosen = readout.levels(scores, even)

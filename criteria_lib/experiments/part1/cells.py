@@ -7,12 +7,12 @@ import numpy as np
 import pandas as pd
 
 from ...arrays import Array
-from ...interactions.design import Design, Model, combine, design_and_target
+from ...interactions.design import Design, Model, design_and_target
 from ...interactions.surface import Surface
 from ...ratings.ratings import Ratings
 from ...ratings.source import with_source
 from ..trials import run_trials
-from .split import MIN_ROWS, Part, Split
+from .split import MIN_ROWS, Part, Split, split_rows
 
 
 def cell_counts(ratings: Ratings) -> pd.DataFrame:
@@ -30,10 +30,8 @@ def cell_counts(ratings: Ratings) -> pd.DataFrame:
           first   second  cells
         0  food  service     25
     """
-    rows = []
-    for pair in ratings.pairs:
-        _, one_row_each = combine([ratings.frame[name].to_numpy() for name in pair])
-        rows.append((*pair, len(one_row_each), ratings.dataset))
+    frame = ratings.frame
+    rows = [(*pair, frame.groupby(list(pair)).ngroups, ratings.dataset) for pair in ratings.pairs]
     return with_source(pd.DataFrame(rows, columns=["first", "second", "cells", "dataset"]), ratings.source)
 
 
@@ -51,8 +49,8 @@ def interaction_surface(
 
     Returns:
         A `Surface`. Its `values` are in points of the overall scale, and NaN where `counts` is 0. Its `size` is their
-        root mean square over the ratings, and `sd` each cell's doubt. `pure()` takes each criterion's own effect
-        out, and `expected()` gives the overall rating in each cell.
+        root mean square over the ratings, and `sd` each cell's standard error. `pure()` takes each criterion's own
+        effect out, and `expected()` gives the overall rating in each cell.
 
     Example:
         >>> import criteria_lib as cl
@@ -73,7 +71,7 @@ def interaction_surface(
     part = Part(np.arange(len(target)), design, target)
 
     def trial(rng: np.random.Generator) -> Array:
-        return Split(part, rng, [model]).weights(model)
+        return Split(part, *split_rows(len(target), rng), [model]).weights(model)
 
     weights = np.mean(run_trials(trial, trials, seed, n_jobs=1), axis=0)
     overall = own.scales["overall"]

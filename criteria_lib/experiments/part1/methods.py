@@ -1,27 +1,21 @@
 """The methods that `compare_models` can run. A method enters by one line of `METHODS`."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 
 import numpy as np
 
 from ...arrays import Array
 from ...interactions.design import LINEAR, Model
 from ...pooled.posterior import fit_pooled
-from .split import Split, Survey
+from .split import Experiment, Split
 
 Prediction = tuple[Array, str | None]  # for a split's test rows, on the 0-1 scale; and the name of the model chosen
+type Method = Callable[[Experiment, list[Split]], list[Prediction]]
 
 
-@dataclass(frozen=True)
-class Method:
-    predict: Callable[[Survey, list[Split]], list[Prediction]]
-    chooses: bool = False  # among all the models, so that every one of them has to be tuned
-
-
-def separately(predict: Callable[[Split], Prediction], chooses: bool = False) -> Method:
+def separately(predict: Callable[[Split], Prediction]) -> Method:
     """A method that learns from each part's own rows alone."""
-    return Method(lambda _, splits: [predict(split) for split in splits], chooses)
+    return lambda _, splits: [predict(split) for split in splits]
 
 
 def prior_only(split: Split) -> Prediction:
@@ -38,9 +32,9 @@ def fitted(split: Split, model: Model) -> Prediction:
     return split.predict(model), model.name
 
 
-def pooled(survey: Survey, splits: list[Split]) -> list[Prediction]:
+def pooled(experiment: Experiment, splits: list[Split]) -> list[Prediction]:
     """One fit to the training rows of all parts, and to the rows of users who are too small to be split."""
-    design, target, rater, blocks = survey.for_pooling
+    design, target, rater, blocks = experiment.for_pooling
     tests = [split.part.rows[split.test] for split in splits]
     train = np.delete(np.arange(len(target)), np.concatenate(tests))
     posterior = fit_pooled(blocks, rater[train], design.combination[train], target[train], rater.max() + 1)
@@ -48,13 +42,14 @@ def pooled(survey: Survey, splits: list[Split]) -> list[Prediction]:
     return [(posterior.predict(features[design.combination[test]], rater[test]), None) for test in tests]
 
 
-METHODS = {
+METHODS: dict[str, Method] = {
     "prior only": separately(prior_only),
     "lower bound": separately(lower_bound),
     "linear": separately(lambda split: fitted(split, LINEAR)),
-    "nonlinear": separately(lambda split: fitted(split, split.tuning.best()), chooses=True),
-    "guarded": separately(lambda split: fitted(split, split.tuning.guarded()), chooses=True),
-    "pooled": Method(pooled),
+    "nonlinear": separately(lambda split: fitted(split, split.tuning.best())),
+    "guarded": separately(lambda split: fitted(split, split.tuning.guarded())),
+    "pooled": pooled,
 }
 PAPER_METHODS = ("prior only", "lower bound", "linear", "nonlinear")
-YARDSTICKS = ("prior only", "lower bound")  # they learn nothing, or cheat
+CHOOSERS = {"nonlinear", "guarded"}  # they need every model tuned, and the others only the linear one
+BASELINES = ("prior only", "lower bound")  # they learn nothing, or cheat

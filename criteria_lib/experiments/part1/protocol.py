@@ -12,8 +12,8 @@ from ...interactions.design import LINEAR
 from ...ratings.ratings import Ratings
 from ...ratings.source import with_source
 from ..trials import run_trials
-from .methods import METHODS, PAPER_METHODS
-from .split import MIN_ROWS, Split, Survey
+from .methods import CHOOSERS, METHODS, PAPER_METHODS
+from .split import MIN_ROWS, Experiment, Split, split_rows
 
 EVERYONE = "everyone"
 
@@ -63,7 +63,7 @@ def compare_models(
         who = "no user has more than" if per_user else "there are"
         raise ValueError(f"Ten folds and a test share need {MIN_ROWS} rows, and {who} {most}.")
 
-    results = run_trials(partial(run_trial, Survey(ratings, kept), methods), trials, seed, n_jobs, progress)
+    results = run_trials(partial(run_trial, Experiment(ratings, kept), methods), trials, seed, n_jobs, progress)
     errors, selected = zip(*(entry for result in results for entry in result), strict=True)
     trial, user, method = np.indices((trials, len(kept), len(methods))).reshape(3, -1)
     columns = {
@@ -83,11 +83,11 @@ def compare_models(
     return with_source(pd.DataFrame(columns), ratings.source)
 
 
-def run_trial(survey: Survey, methods: list[str], rng: np.random.Generator) -> list[tuple[float, str | None]]:
+def run_trial(experiment: Experiment, methods: list[str], rng: np.random.Generator) -> list[tuple[float, str | None]]:
     """For each part, and in it for each method: the test error and the name of the model chosen."""
-    models = None if any(METHODS[name].chooses for name in methods) else [LINEAR]
-    splits = [Split(part, rng, models) for part in survey.parts]
-    by_method = [METHODS[name].predict(survey, splits) for name in methods]
+    models = None if CHOOSERS & set(methods) else [LINEAR]
+    splits = [Split(part, *split_rows(len(part.rows), rng), models) for part in experiment.parts]
+    by_method = [METHODS[name](experiment, splits) for name in methods]
     results = []
     for split, *of_split in zip(splits, *by_method, strict=True):
         results += [(split.rmse(predictions), selected) for predictions, selected in of_split]

@@ -16,16 +16,10 @@ TEST_SHARE = 0.25  # the paper does not say; this share gives its standard devia
 MIN_ROWS = 14  # the fewest that leave ten training rows, one for each fold
 
 
-def split_rows(rows: int, rng: np.random.Generator, together: Array | None = None) -> tuple[Array, Array]:
-    """Shuffled training rows, and test rows. Rows with the same number in `together` fall on the same side."""
-    if together is None:
-        order = rng.permutation(rows)
-        held = ceil(TEST_SHARE * rows)
-        return order[held:], order[:held]
-    train, test = split_rows(together.max() + 1, rng)
-    places = np.r_[test, train].argsort()[together]
-    order = places.argsort(kind="stable")
-    held = (places < len(test)).sum()
+def split_rows(rows: int, rng: np.random.Generator) -> tuple[Array, Array]:
+    """Shuffled training rows, and test rows."""
+    order = rng.permutation(rows)
+    held = ceil(TEST_SHARE * rows)
     return order[held:], order[:held]
 
 
@@ -37,20 +31,20 @@ class Part:
         self.design = design
         self.target = target
         self.selector = Selector(design, target)
-        self.together: Array | None = None  # see `split_rows`; the paper splits row by row
 
     @cached_property
     def combination_means(self) -> Array:
         return np.bincount(self.design.combination, self.target) / np.bincount(self.design.combination)
 
 
-class Survey:
+class Experiment:
     """What all trials on one table share. `rows` has the rows of each part."""
 
     def __init__(self, ratings: Ratings, rows: dict[Hashable, Array]) -> None:
         self.ratings = ratings
-        criteria = {name: ratings.frame[name].to_numpy() for name in ratings.criteria}
-        target = ratings.scales["overall"].rescale(ratings.frame["overall"])
+        frame = ratings.frame
+        criteria = {name: frame[name].to_numpy() for name in ratings.criteria}
+        target = ratings.scales["overall"].rescale(frame["overall"])
         self.parts = []
         for own in rows.values():
             design = Design.of({name: column[own] for name, column in criteria.items()}, ratings.scales)
@@ -66,12 +60,11 @@ class Survey:
 class Split:
     """One part in one trial. Methods share its tuning of `models` (by default all) and its fits."""
 
-    def __init__(self, part: Part, rng: np.random.Generator, models: Sequence[Model] | None = None) -> None:
+    def __init__(self, part: Part, train: Array, test: Array, models: Sequence[Model] | None = None) -> None:
         self.part = part
         self.models = models
-        self.train, self.test = split_rows(len(part.rows), rng, part.together)
-        self._test_combinations = part.design.combination[self.test]
-        self._truth = part.target[self.test]
+        self.train = train
+        self.test = test
         self._predictions: dict[Model, Array] = {}
 
     @cached_property
@@ -88,9 +81,9 @@ class Split:
         return self._predictions[model]
 
     def on_test_rows(self, by_combination: Array) -> Array:
-        return by_combination[self._test_combinations]
+        return by_combination[self.part.design.combination[self.test]]
 
     def rmse(self, predictions: Array) -> float:
         """√(mean((rating − prediction)²)) over the test rows."""
-        miss = self._truth - predictions
-        return np.sqrt(miss @ miss / len(miss))
+        residuals = self.part.target[self.test] - predictions
+        return np.sqrt(residuals @ residuals / len(residuals))

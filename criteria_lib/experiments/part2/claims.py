@@ -72,16 +72,16 @@ def _margins(trials: dict[str, pd.DataFrame]) -> dict[str, Callable[[], pd.DataF
             raise NotRun
         return rows
 
-    def merit(experiment: str, method: str = "JRank", **where: Any) -> pd.DataFrame:
+    def signed(experiment: str, method: str = "JRank", **where: Any) -> pd.DataFrame:
         """One row a trial, signed so that more is better. Several matching rows are averaged."""
         rows = rows_of(experiment, method, **where)
         return rows.groupby(among(rows, ["seed", "trial"]))[MEASURES].mean() * signs
 
     def users(kernels: str) -> pd.DataFrame:
-        return merit("table 1", user_kernels=kernels)
+        return signed("table 1", user_kernels=kernels)
 
     def items(kernels: str) -> pd.DataFrame:
-        return merit("table 2", item_kernels=kernels)
+        return signed("table 2", item_kernels=kernels)
 
     def fullest(experiment: str) -> dict[str, str]:
         """All the kernels, or where attributes were not tried, all the others."""
@@ -92,25 +92,25 @@ def _margins(trials: dict[str, pd.DataFrame]) -> dict[str, Callable[[], pd.DataF
         sizes = rows_of(experiment)["size"]
         if sizes.nunique() == 1:
             raise NotRun
-        at_most = merit(experiment, method, size=sizes.max(), **where)
-        return at_most - merit(experiment, method, size=sizes.min(), **where)
+        at_most = signed(experiment, method, size=sizes.max(), **where)
+        return at_most - signed(experiment, method, size=sizes.min(), **where)
 
     def pick(extreme: Callable[..., Any], side: Callable[[str], pd.DataFrame], sums: list[str]) -> pd.DataFrame:
         """For each measure, the trials of the sum whose mean is the `extreme`."""
-        merits = [side(kernels) for kernels in sums]
-        return pd.DataFrame({name: extreme((own[name] for own in merits), key=np.mean) for name in MEASURES})
+        signed_by_sum = [side(kernels) for kernels in sums]
+        return pd.DataFrame({name: extreme((own[name] for own in signed_by_sum), key=np.mean) for name in MEASURES})
 
     def lead(side: Callable[[str], pd.DataFrame], favourites: list[str]) -> pd.DataFrame:
         return pick(max, side, favourites) - pick(max, side, [name for name in SUMS if name not in favourites])
 
     def over_pearson(form: str) -> pd.DataFrame:
-        return merit("table 3", **fullest("table 3")) - merit("table 3", form)
+        return signed("table 3", **fullest("table 3")) - signed("table 3", form)
 
     def after_three_epochs(form: str) -> pd.DataFrame:
-        return merit("figure 1", size=3) - merit("figure 1", form, size=3)
+        return signed("figure 1", size=3) - signed("figure 1", form, size=3)
 
     def over_prank(experiment: str) -> pd.DataFrame:
-        return merit(experiment) - merit(experiment, "PRank")
+        return signed(experiment) - signed(experiment, "PRank")
 
     forms = [ranker.method for ranker in PEARSONS]
     return {
@@ -133,7 +133,7 @@ def _margins(trials: dict[str, pd.DataFrame]) -> dict[str, Callable[[], pd.DataF
         "item identity adds nothing to correlation": lambda: (
             NEGLIGIBLE - (items("identity+correlation") - items("correlation"))
         ),
-        "five epochs suffice": lambda: NEGLIGIBLE - (merit("figure 1", size=10) - merit("figure 1", size=5)),
+        "five epochs suffice": lambda: NEGLIGIBLE - (signed("figure 1", size=10) - signed("figure 1", size=5)),
     }
 
 

@@ -1,7 +1,6 @@
 """The paper's experiment: several models on the same random splits."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -76,13 +75,10 @@ def compare_rankers(
         raise ValueError(f'rankers must be a list such as [Ranker("JRank"), Ranker("Pearson")], not {rankers!r}.')
 
     def trial(table: RatingTable, split_seed: int) -> Rows:
-        sizes = Sizes.for_table(table, TABLE_3_ITEMS)
-        sizes = replace(sizes, input_users=input_users, test_items=test_items, new_items=new_items)
-        if training_users is not None:
-            sizes = replace(sizes, training_users=training_users)
-        if training_items is not None:
-            sizes = replace(sizes, training_items=training_items)
-        split = Split(table, sizes, split_seed)
+        usual = Sizes.for_table(table, TABLE_3_ITEMS)
+        users = usual.training_users if training_users is None else training_users
+        items = usual.training_items if training_items is None else training_items
+        split = Split(table, Sizes(users, items, input_users, test_items, new_items), split_seed)
         return [split.result(ranker) for ranker in rankers]
 
     return run_splits(trial, ratings, trials, seed, n_jobs, progress, many_models=False)

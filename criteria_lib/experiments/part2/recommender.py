@@ -121,7 +121,7 @@ def cold_start(
             about = {"kernels": chosen if isinstance(chosen, str) else "+".join(chosen)}
             for size in known:
                 brought = arriving.keeping(turn < size)
-                informed = model._with_places(brought.user, brought.item, brought.level)
+                informed = model._with_indices(brought.user, brought.item, brought.level)
                 rows.append({"method": name, "size": size} | split.score(*split.ask(informed)) | about)
         return rows
 

@@ -59,10 +59,10 @@ class Split:
         )
         self.sizes = replace(sizes, input_users=len(input_users), test_items=len(test_items))
 
-        by_training_user = _marks(training_users, len(table.users))[table.user]
-        by_input_user = _marks(input_users, len(table.users))[table.user]
-        of_training_item = _marks(training_items, len(table.items))[table.item]
-        of_test_item = _marks(test_items, len(table.items))[table.item]
+        by_training_user = np.isin(table.user, training_users)
+        by_input_user = np.isin(table.user, input_users)
+        of_training_item = np.isin(table.item, training_items)
+        of_test_item = np.isin(table.item, test_items)
         known_item = of_training_item if sizes.new_items else of_training_item | of_test_item
         self.train = by_training_user & of_training_item
         self.test = by_training_user & of_test_item
@@ -108,9 +108,3 @@ def _draw(rng: np.random.Generator, total: int, **counts: Any) -> tuple[Array, A
         raise ValueError(f"{front_name} ({front}) and {back_name} ({back}) add up to more than the {total} there are.")
     order = rng.permutation(total)
     return order[:front], order[total - back :]
-
-
-def _marks(chosen: Array, count: int) -> Array:
-    marks = np.zeros(count, dtype=bool)
-    marks[chosen] = True
-    return marks

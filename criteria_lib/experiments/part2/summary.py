@@ -37,12 +37,8 @@ def summarize_rankers(trials: pd.DataFrame, against: str | None = None) -> pd.Da
     trials["label"] = model_labels(trials)
     if against is not None:
         trials = _differences(trials, against)
-    return means_by(trials.assign(method=trials["label"]), among(trials, ["method", *KERNELS, "size"]))
-
-
-def means_by(trials: pd.DataFrame, keys: list[str]) -> pd.DataFrame:
-    """For each value of `keys`: each measure's mean, half of its interval, and the data's name."""
-    groups = trials.groupby(keys, sort=False, dropna=False)
+    keys = among(trials, ["method", *KERNELS, "size"])
+    groups = trials.assign(method=trials["label"]).groupby(keys, sort=False, dropna=False)
     means = groups[MEASURES].mean()
     halves = half_width(groups[MEASURES].sem(), groups[MEASURES].count())
     columns = {}

@@ -9,7 +9,7 @@ from matplotlib.axes import Axes
 
 from ...explorers.controls import choice, slider
 from ...explorers.explorer import Explorer
-from ...plots.stage import Stage, placed
+from ...plots.reused_axes import ReusedAxes, placed
 from ...plots.style import label
 from ...ratings.ratings import Ratings
 from ...ratings.source import with_source
@@ -51,7 +51,7 @@ def explore_what_if(ratings: Ratings, *, seed: int = 0) -> Explorer:
     names = ["everyone", *(str(responses.segments[k]) for k in largest)]
     unasked = responses.unasked()[largest]
     height = 1.8 + 0.35 * len(models)
-    stage = Stage(lambda: placed(height, (0.2, 0.75 / height, 0.76, 1 - 1.3 / height))[0])
+    reused_axes = ReusedAxes(lambda: placed(height, (0.2, 0.75 / height, 0.76, 1 - 1.3 / height))[0])
 
     @cache
     def outcomes(criterion: str) -> list[Estimate]:
@@ -69,7 +69,7 @@ def explore_what_if(ratings: Ratings, *, seed: int = 0) -> Explorer:
         amount, low, high = (units.said_change(float(own)) for own in (change.value, change.low, change.high))
         moved = f"{abs(levels)} level{'s' * (abs(levels) > 1)} {'higher' if levels > 0 else 'lower'}"
         title = f"With {label(criterion)} {moved}, everyone moves by {amount} {units.of_change} ({low} to {high})"
-        ax = stage()
+        ax = reused_axes()
         answers.what_if(with_source(table, ratings.source), units, title if levels else "As things are", ax)
         ends = np.array([[own.low[:, 0], own.high[:, 0]] for own in outcomes(criterion)])
         ends = ends.clip(units.scale.low, units.scale.high)

@@ -10,7 +10,7 @@ from ...explorers.controls import slider
 from ...explorers.explorer import Explorer
 from ...explorers.interactions import fitted
 from ...interactions.estimator import InteractionModel
-from ...plots.stage import Stage, placed
+from ...plots.reused_axes import ReusedAxes, placed
 from ..drivers.pairs.verdict import find_interactions
 
 
@@ -25,12 +25,12 @@ def explore_worlds() -> Explorer:
         >>> explorer = explorers.explore_worlds()
     """
 
-    stage = Stage(lambda: placed(3.6, (0.18, 0.19, 0.29, 0.64), (0.68, 0.19, 0.29, 0.64)))
+    reused_axes = ReusedAxes(lambda: placed(3.6, (0.18, 0.19, 0.29, 0.64), (0.68, 0.19, 0.29, 0.64)))
 
     def draw(sample: int, **settings: Any) -> Axes:
         world = simulate_ratings(**settings, seed=sample)
         model = fitted(InteractionModel(world.scales), world)
-        left, right = stage()
+        left, right = reused_axes()
         plots.cv_gains(model.cv_rmse_.min(), model.selected_, world.source, left)
         return plots.effects(find_interactions(world), right)
 

@@ -6,7 +6,7 @@ from matplotlib.axes import Axes
 
 from ...checks import unknown
 from ...experiments.results import require_columns, require_one_source
-from ...plots.stage import placed
+from ...plots.reused_axes import placed
 from ...plots.style import (
     BLUE,
     GREY,

@@ -8,7 +8,7 @@ import pandas as pd
 
 from ...arrays import Array
 from ...experiments.part1.methods import METHODS
-from ...experiments.part1.split import MIN_ROWS, TEST_SHARE, Split, Survey
+from ...experiments.part1.split import MIN_ROWS, TEST_SHARE, Experiment, Split, split_rows
 from ...experiments.results import mean_interval
 from ...experiments.trials import run_trials
 from ...interactions.design import LINEAR, combine
@@ -35,6 +35,15 @@ def possible_repeats(ratings: Ratings) -> Array:
     return combine([frame[name].to_numpy() for name in ("user", "item", *ratings.criteria) if name in frame])[0]
 
 
+def split_groups(group: Array, rng: np.random.Generator) -> tuple[Array, Array]:
+    """Like `split_rows`, but rows with the same number in `group` fall on the same side."""
+    train, test = split_rows(group.max() + 1, rng)
+    places = np.r_[test, train].argsort()[group]
+    order = places.argsort(kind="stable")
+    held = (places < len(test)).sum()
+    return order[held:], order[:held]
+
+
 def held_out_errors(ratings: Ratings, seed: int) -> pd.DataFrame:
     """Each model's weighted RMSE in points, and its paired gain in percent over the next simpler model.
 
@@ -50,13 +59,12 @@ def held_out_errors(ratings: Ratings, seed: int) -> pd.DataFrame:
     trials = 10 if frame[ratings.criteria].size < MOST_RATINGS / 4 else 5
 
     def errors(method: str, rows: pd.DataFrame) -> pd.Series:
-        survey = Survey(replace(sample, frame=rows), {None: np.arange(len(rows))})
-        [part] = survey.parts
-        part.together = together
+        experiment = Experiment(replace(sample, frame=rows), {None: np.arange(len(rows))})
+        [part] = experiment.parts
 
         def trial(rng: np.random.Generator) -> float:
-            split = Split(part, rng, [LINEAR])
-            [(predictions, _)] = METHODS[method].predict(survey, [split])
+            split = Split(part, *split_groups(together, rng), [LINEAR])
+            [(predictions, _)] = METHODS[method](experiment, [split])
             misses = part.target[split.test] - predictions
             return np.sqrt(np.average(misses**2, weights=sample.weights[split.test]))
 

@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 
 from ... import plots
 from ...plots.export import alt_text, html_table, render
-from ...plots.stage import placed
+from ...plots.reused_axes import placed
 from ...ratings.notes import in_figures, notes_on_answers
 from ...spreadsheets import csv_bytes
 from ..plots.answers import priority_axes

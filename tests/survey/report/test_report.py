@@ -10,9 +10,8 @@ import pytest
 import criteria_lib as cl
 from criteria_lib import plots
 from criteria_lib.cli import main
-from criteria_lib.experiments.part1.split import split_rows
 from criteria_lib.plots.export import render
-from criteria_lib.survey.report.held_out import possible_repeats
+from criteria_lib.survey.report.held_out import possible_repeats, split_groups
 from criteria_lib.survey.sample import sample_raters
 
 INPUTS = Path(__file__).parents[1] / "reading" / "inputs"
@@ -126,7 +125,7 @@ def test_a_repeat_never_stands_on_both_sides_of_a_split(ids):
     ratings = cl.simulate_ratings(1500, item_differences=0.01)
     once = ratings.frame[[*ids, *ratings.scales]].assign(user=range(1500))
     repeated = replace(ratings, frame=pd.concat([once, once[:300]], ignore_index=True))
-    train, test = split_rows(1800, np.random.default_rng(0), possible_repeats(repeated))
+    train, test = split_groups(possible_repeats(repeated), np.random.default_rng(0))
     assert sorted([*train, *test]) == list(range(1800)) and 400 < len(test) < 500
     assert set(repeated.frame["user"][train]).isdisjoint(repeated.frame["user"][test])
     said = str(cl.make_report(repeated))

@@ -1,18 +1,18 @@
-"""Who chose to rate what. It says which items are alike, and which users, before any rating is read."""
+"""Implicit feedback: who chose to rate what. It says which items and users are alike, before any rating is read."""
 
 import numpy as np
 from scipy import sparse
 
 from ..arrays import Array
 from ..jrank.rating_table import RatingTable
-from .directions import ItemPlaces
+from .embedding import ItemEmbedding
 
 FEW_CHOICES = 30  # added to each user's count, so that a handful of choices makes a faint profile
 RARE_RATERS = 5  # added to each item's count, so that one rater does not make an item stand out
-FAINT = 0.05  # of a place's mean square; a much shorter place is not stretched to unit length
+DAMPING = 0.05  # of a vector's mean square; a much shorter one is not stretched to unit length
 
 
-class Choices(ItemPlaces):
+class ImplicitFeedback(ItemEmbedding):
     """The main directions of the table that has, where user u rated item x,
 
         1 / ((nᵤ + `FEW_CHOICES`)^½ (nₓ + `RARE_RATERS`)^¼)
@@ -30,16 +30,16 @@ class Choices(ItemPlaces):
         shape = len(table.users), len(table.items)
         super().__init__(sparse.csr_array((chosen, (table.user, table.item)), shape), skip=1)
 
-        self._faint = FAINT * (self.places**2).sum(axis=1).mean()
-        # A user's row times V = places / S is their row of US, which is scaled to a mean square of 1 over the ratings.
-        mean_square = np.average(self.users**2 @ self.strengths**2, weights=user_counts)
-        says = item_scale[:, None] * self.places / self.strengths / np.sqrt(mean_square)
-        self._says = says.astype(np.float32)
+        self._damping = DAMPING * (self.vectors**2).sum(axis=1).mean()
+        # A user's row times V = vectors / S is their row of US, which is scaled to a mean square of 1 over the ratings.
+        mean_square = np.average(self.users**2 @ self.singular_values**2, weights=user_counts)
+        factors = item_scale[:, None] * self.vectors / self.singular_values / np.sqrt(mean_square)
+        self._implicit_factors = factors.astype(np.float32)
 
-    def audiences(self, places: Array) -> Array:
-        """The places at about unit length: who chooses an item, however many they are."""
-        return places / np.sqrt(np.einsum("...j,...j->...", places, places) + self._faint)[..., None]
+    def unit_vectors(self, vectors: Array) -> Array:
+        """The vectors at about unit length: who chooses an item, however many they are."""
+        return vectors / np.sqrt(np.einsum("...j,...j->...", vectors, vectors) + self._damping)[..., None]
 
     def of_each(self, items: Array) -> Array:
         """What each of a user's `items` says of them: (…, ratings, directions). The sum is their profile."""
-        return self._says[items] / (items.shape[-1] + FEW_CHOICES) ** 0.5
+        return self._implicit_factors[items] / (items.shape[-1] + FEW_CHOICES) ** 0.5

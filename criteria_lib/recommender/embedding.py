@@ -1,4 +1,4 @@
-"""The main directions of a sparse table, which stand in for the whole of it."""
+"""The truncated SVD of a sparse table, which stands in for the whole of it."""
 
 import numpy as np
 from scipy import sparse
@@ -14,25 +14,25 @@ RATINGS_A_DIRECTION = 8000
 NO_STRENGTH = 1e-4  # of the strongest direction; below this is rounding in single precision
 
 
-class ItemPlaces:
-    """Each item placed among the users, from a `table` (users, items) ≈ USVᵀ:
+class ItemEmbedding:
+    """A vector for each item, from a `table` (users, items) ≈ USVᵀ:
 
-        place(x) = Σᵥ table(v, x) U(v)
+        vector(x) = Σᵥ table(v, x) U(v)
 
-    `users` is U, `strengths` is S, and `places` (items + 1, directions) has a last row for a new item. More ratings
-    can tell more directions from noise, so more are kept. The strongest `skip` are left out.
+    `users` is U, `singular_values` is S, and `vectors` (items + 1, directions) has a last row for a new item.
+    More ratings can tell more directions from noise, so more are kept. The strongest `skip` are left out.
     """
 
     def __init__(self, table: sparse.csr_array, skip: int = 0) -> None:
         self.table = table.astype(np.float32)
         most = np.clip(table.nnz // RATINGS_A_DIRECTION, FEWEST, MOST)
-        users, strengths = main_directions(self.table, most + skip)
+        users, singular_values = truncated_svd(self.table, most + skip)
         self.users = users[:, skip:]
-        self.strengths = strengths[skip:]
-        self.places = with_a_new_member(self.table.T @ self.users)
+        self.singular_values = singular_values[skip:]
+        self.vectors = with_a_new_member(self.table.T @ self.users)
 
     def own_part(self, users: Array, rows: Array) -> Array:
-        """What each of `users` put into the places of their items: (users, ratings, directions).
+        """What each of `users` put into the vectors of their items: (users, ratings, directions).
 
         `rows` (users, ratings) numbers those entries of the table, row by row, with `NEW` where it has none.
         """
@@ -40,11 +40,11 @@ class ItemPlaces:
         return entries[..., None] * self.users[users, None]
 
 
-def main_directions(table: sparse.sparray, most: int) -> tuple[Array, Array]:
+def truncated_svd(table: sparse.sparray, most: int) -> tuple[Array, Array]:
     """U (rows, directions) and S (directions,) in table ≈ USVᵀ, the strongest first."""
-    rows, strengths, _ = randomized_svd(table, min(most, *table.shape), n_iter=POWER_STEPS, random_state=0)
-    real = strengths > NO_STRENGTH * strengths[0]
-    return rows[:, real], strengths[real]
+    rows, singular_values, _ = randomized_svd(table, min(most, *table.shape), n_iter=POWER_STEPS, random_state=0)
+    real = singular_values > NO_STRENGTH * singular_values[0]
+    return rows[:, real], singular_values[real]
 
 
 def with_a_new_member(features: Array) -> Array:

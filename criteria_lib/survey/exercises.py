@@ -5,7 +5,7 @@ from itertools import permutations
 import numpy as np
 
 from ..arrays import Array
-from .checking import Exercise, Function
+from ..exercises.checking import Exercise, Function
 
 # R² for every set of three criteria.
 R2 = {"": 0, "a": 0.4, "b": 0.3, "c": 0.1, "ab": 0.5, "ac": 0.48, "bc": 0.32, "abc": 0.55}

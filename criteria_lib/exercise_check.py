@@ -1,8 +1,9 @@
 """Finds the exercise that a function is an attempt at."""
 
-from ..checks import unknown
-from . import part1, part2, surveys
-from .checking import Function
+from .checks import unknown
+from .exercises import part1, part2
+from .exercises.checking import Function
+from .survey import exercises as surveys
 
 EXERCISES = {exercise.right.__name__: exercise for part in (part1, part2, surveys) for exercise in part.EXERCISES}
 

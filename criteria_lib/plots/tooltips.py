@@ -15,17 +15,17 @@ REACH_INCHES = 0.16  # a pointer this near a dot is on it
 
 
 @dataclass(frozen=True)
-class Spot:
+class Tooltip:
     """The words for one place, and what a click there chooses, if anything."""
 
     text: str
     choice: Any = None
 
 
-class Spots(Artist):
+class Tooltips(Artist):
     """Draws nothing. As an artist, it goes with its axes, and is cleared with them."""
 
-    def __init__(self, find: Callable[[Array], Spot | None]) -> None:
+    def __init__(self, find: Callable[[Array], Tooltip | None]) -> None:
         super().__init__()
         self.find = find
         self.set_in_layout(False)
@@ -35,36 +35,36 @@ class Spots(Artist):
         return 0
 
 
-def on_cells(ax: Axes, shape: tuple[int, int], describe: Callable[[int, int], Spot | None]) -> None:
+def on_cells(ax: Axes, shape: tuple[int, int], describe: Callable[[int, int], Tooltip | None]) -> None:
     """For a grid whose cell (row, column) is centred on y = row and x = column."""
 
-    def find(pixel: Array) -> Spot | None:
+    def find(pixel: Array) -> Tooltip | None:
         column, row = np.round(ax.transData.inverted().transform(pixel)).astype(int)
         inside = 0 <= row < shape[0] and 0 <= column < shape[1]
         return describe(int(row), int(column)) if inside else None
 
-    ax.add_artist(Spots(find))
+    ax.add_artist(Tooltips(find))
 
 
-def on_rows(ax: Axes, spots: list[Spot]) -> None:
+def on_rows(ax: Axes, tooltips: list[Tooltip]) -> None:
     """For bars or dots at y = 0, 1, 2 and so on."""
 
-    def find(pixel: Array) -> Spot | None:
+    def find(pixel: Array) -> Tooltip | None:
         _, y = ax.transData.inverted().transform(pixel)
-        return spots[round(y)] if ax.bbox.contains(*pixel) and 0 <= round(y) < len(spots) else None
+        return tooltips[round(y)] if ax.bbox.contains(*pixel) and 0 <= round(y) < len(tooltips) else None
 
-    ax.add_artist(Spots(find))
+    ax.add_artist(Tooltips(find))
 
 
-def on_dots(ax: Axes, places: Array, describe: Callable[[int], Spot]) -> None:
+def on_dots(ax: Axes, places: Array, describe: Callable[[int], Tooltip]) -> None:
     """For dots at `places`: (dots, 2), or (dots, 3) on 3D axes."""
 
-    def find(pixel: Array) -> Spot | None:
+    def find(pixel: Array) -> Tooltip | None:
         distances = np.linalg.norm(pixels_of(ax, places) - pixel, axis=1)
         near = len(places) > 0 and distances.min() < REACH_INCHES * ax.figure.dpi
         return describe(int(distances.argmin())) if near else None
 
-    ax.add_artist(Spots(find))
+    ax.add_artist(Tooltips(find))
 
 
 def pixels_of(ax: Any, places: Array) -> Array:
@@ -74,8 +74,8 @@ def pixels_of(ax: Any, places: Array) -> Array:
     return ax.transData.transform(places)
 
 
-def spot_at(figure: Any, across: float, down: float) -> Spot | None:
-    """The spot at a place given in shares of the figure's width and height, from its top left corner."""
+def tooltip_at(figure: Any, across: float, down: float) -> Tooltip | None:
+    """The tooltip at a place given in shares of the figure's width and height, from its top left corner."""
     pixel = figure.transFigure.transform((across, 1 - down))
-    notes = (artist for ax in figure.axes for artist in ax.artists if isinstance(artist, Spots))
+    notes = (artist for ax in figure.axes for artist in ax.artists if isinstance(artist, Tooltips))
     return next(filter(None, (note.find(pixel) for note in notes)), None)

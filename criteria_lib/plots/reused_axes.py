@@ -19,7 +19,7 @@ def placed(height: float, *boxes: Box, width: float = WIDTH) -> list[Axes]:
     return [figure.add_axes(box) for box in boxes]
 
 
-class Stage:
+class ReusedAxes:
     """Gives the axes that `build` makes: new the first time for each set of arguments, and after that, emptied.
 
     Any other axes of their figure stay as they are.

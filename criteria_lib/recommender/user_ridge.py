@@ -11,7 +11,7 @@ from ..arrays import Array
 STACK_RATINGS = 4000  # a stack's features then stay within the processor's cache
 
 
-class OwnRidge:
+class UserRidge:
     """A = (I + ΦΦᵀ)⁻¹, for the `features` Φ (users, ratings, features) of each user's items.
 
     With few ratings,   A = WWᵀ,      where W = L⁻ᵀ  and LLᵀ = I + ΦΦᵀ.
@@ -47,10 +47,10 @@ class OwnRidge:
         squares = np.einsum("uij,uij->ui", self.factor, self.factor)[..., None]
         return squares if self.few else 1 - squares
 
-    def misses(self, residuals: Array) -> Array:
-        """The miss on each rating when it is predicted from the user's others, for (users, ratings, several).
+    def loo_residuals(self, residuals: Array) -> Array:
+        """The residual of each rating when it is predicted from the user's others, for (users, ratings, several).
 
-        missᵢ = (Ar)ᵢ / Aᵢᵢ    (Rasmussen and Williams 2006, Equation 5.12)
+        eᵢ = (Ar)ᵢ / Aᵢᵢ    (Rasmussen and Williams 2006, Equation 5.12)
         """
         return self.solve(residuals) / self.diagonal()
 
