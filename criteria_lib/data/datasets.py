@@ -69,7 +69,7 @@ def load_dataset(name: str, *, or_simulated: bool = False) -> Ratings:
     films = {"ml-100k": _movielens_100k, "ml-1m": _movielens_1m}
     ratings = films[name](folder) if name in films else _survey(name, folder)
     ratings = replace(ratings, name=ORIGINS[name].title)
-    object.__setattr__(ratings, "dataset", name)
+    object.__setattr__(ratings, "_as_loaded", (name, ratings.answers.copy(deep=False)))
     return ratings
 
 

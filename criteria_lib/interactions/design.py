@@ -102,7 +102,7 @@ class Design:
 
     @cached_property
     def prior(self) -> Array:
-        """w₀ (columns,): no bias, equal weights, no interaction."""
+        """Equations 4 and 5, w₀ (columns,): no bias, equal weights, no interaction."""
         weights = np.zeros(self.starts[-1])
         weights[1 : self.linear_columns] = 1 / len(self.criteria)
         return weights

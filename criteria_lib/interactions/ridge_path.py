@@ -5,8 +5,8 @@ prior is ordinary ridge toward zero. Then:
 
 1. X has far more columns than its rank. With V an orthonormal basis of its rows, ridge on Z = XV predicts the same.
 2. A fold's training sums [Z r]ᵀ[Z r] are the total less its own.
-3. Householder reflections make those tridiagonal (Golub and Van Loan, Matrix Computations, Section 8.3). ZᵀZ becomes T
-   and Zᵀr becomes βeₙ, and (T + λI) z = βeₙ takes O(rank) for any penalty.
+3. Householder reflections make those tridiagonal (Golub and Van Loan, Matrix Computations, Section 8.3). ZᵀZ becomes T,
+   and Zᵀr a vector b that is zero but for its last entry. Solving (T + λI) z = b takes O(rank) for any penalty.
 """
 
 import numpy as np

@@ -74,7 +74,8 @@ class Selector:
     ) -> Tuning:
         """Cross-validate `models` (by default all) over rising `penalties`, then next to each model's best.
 
-        A model's error is the mean of its folds' RMSEs. Fold f holds `rows[f::folds]`, so shuffle the rows first.
+        This stands for the search of Section 4.5. A fold's error is the RMSE, on its rows, of `fit` to the other rows,
+        and a model's is the mean of those. Fold f holds `rows[f::folds]`, so shuffle the rows first.
         """
         require_count("folds", folds, least=2)
         if len(rows) < folds:

@@ -64,6 +64,7 @@ class KernelPerceptron(RatingModel):
         Returns:
             This estimator.
         """
+        self._check_settings()
         X = as_table(X, getattr(self, "id_columns_", None))
         if hasattr(self, "table_"):
             rows = rating_rows(X, y, self.id_columns_)
@@ -92,7 +93,7 @@ class KernelPerceptron(RatingModel):
         self.rows_ = [rows]  # `partial_fit` rebuilds the kernels from them
 
     def _learn(self, training: Training) -> Self:
-        require_count("epochs", self.epochs)
+        self._check_settings()
         table = training.table
         examples = table.keeping(table.trained)
         each = np.arange(len(examples.level))
@@ -101,6 +102,11 @@ class KernelPerceptron(RatingModel):
         self._start(training)
         self._update(examples.user, examples.item, examples.level, order)
         return self
+
+    def _check_settings(self) -> None:
+        require_count("epochs", self.epochs)
+        if self.margin is not None and not 0 < self.margin < np.inf:
+            raise ValueError(f"margin must be above 0, or None to learn from mistakes only, not {self.margin!r}.")
 
     def _start(self, training: Training) -> None:
         """Build the kernels, and set every α and threshold to 0."""
@@ -120,13 +126,10 @@ class KernelPerceptron(RatingModel):
 
     def _update(self, user: Array, item: Array, level: Array, order: Array) -> None:
         """Take steps on these ratings, in this `order`."""
-        if self.margin is not None and not 0 < self.margin < np.inf:
-            raise ValueError(f"margin must be above 0, or None to learn from mistakes only, not {self.margin!r}.")
-        margin = None if self.margin is None else float(self.margin)
         pairs = self._user_row[user], self._item_row[item]
         time = self._time + np.arange(len(order))
         steps = np.column_stack([pairs[0][order], pairs[1][order], level[order], time])
-        changes = self._take_steps(steps, margin)
+        changes = self._take_steps(steps, None if self.margin is None else float(self.margin))
         for part, amounts in enumerate([changes, changes * time]):
             self._alpha[part] += sparse.csr_array((np.bincount(order, amounts), pairs), self._item_sums.shape)
         self._time += len(order)
@@ -185,7 +188,7 @@ class JRank(KernelPerceptron):
             learned from.
         training_items: Further items by which to compare users, besides those in the training ratings.
         epochs: The number of passes over the ratings.
-        margin: Learn from any score within this of a wrong side. None is Algorithm 1, which learns from mistakes only.
+        margin: Also learn from a right score that lies within this of a threshold. None is Algorithm 1, as printed.
         average: Predict from the mean of α and the thresholds over all steps, not from their last values.
         shuffle: Whether each pass takes the ratings in a new random order.
         seed: Sets that order.
@@ -246,7 +249,7 @@ class PRank(KernelPerceptron):
             learned from.
         training_items: Further items by which to compare users, besides those in the training ratings.
         epochs: The number of passes over the ratings.
-        margin: Learn from any score within this of a wrong side. None is Algorithm 1, which learns from mistakes only.
+        margin: Also learn from a right score that lies within this of a threshold. None is Algorithm 1, as printed.
         average: Predict from the mean of α and the thresholds over all steps, not from their last values.
         shuffle: Whether each pass takes the ratings in a new random order.
         seed: Sets that order.

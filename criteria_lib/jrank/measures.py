@@ -10,7 +10,7 @@ from ..arrays import Array
 HIGHER_IS_BETTER = {"mae": False, "zero_one": False, "rank_utility": True}
 MEASURES = list(HIGHER_IS_BETTER)
 TIE = 1e-9  # scores this near each other are equal but for rounding
-HALF_LIFE = 4  # the paper's: the chance that a user reads on halves every this many places
+HALF_LIFE = 4  # our reading: the chance that a user reads on halves every this many places
 
 
 def rank_utility(users: Any, ratings: Any, scores: Any, neutral: float) -> float:

@@ -65,7 +65,7 @@ def take_steps(
 ) -> Array:
     """Algorithm 1's loop. `steps` (steps, 4) has a user, an item, a level and the time. Gives each one's change of α.
 
-    The joint kernel is never built. With `item_sums` = α K_items (users, items), Equation 6 is
+    The joint kernel of Equation 5 is never built. With `item_sums` = α K_items (users, items), Equation 6 is
 
         F(u, x) = Σ α(u′, x′) K_users(u, u′) K_items(x, x′) = Σ K_users(u, u′) item_sums(u′, x)
 

@@ -40,7 +40,7 @@ class Side:
         self._last: dict[str, float] = {}
 
     def kernel(self, spec: KernelSpec) -> tuple[Array, Array]:
-        """Equation 4, K = Σ weight × kernel, as (learned, learned) and (learned, asked)."""
+        """Equation 4, the sum of the kernels, each times any weight: as (learned, learned) and (learned, asked)."""
         weights = kernel_weights(spec)
         if weights != self._last:
             total = reduce(iadd, (weight * self._single(name) for name, weight in weights.items()))

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
+from matplotlib.lines import Line2D
 from matplotlib.transforms import ScaledTranslation
 lazy import seaborn as sns
 
@@ -111,7 +112,7 @@ def kernel_sums(trials: pd.DataFrame, side: str, measure: str = "mae", ax: Axes 
         >>> topics = cl.load_dataset("itm", or_simulated=True)
         >>> ax = plots.kernel_sums(cl.ablations(topics, trials=1)["table 1"], "user_kernels")
     """
-    require_columns(trials, [side], "ablations")
+    require_columns(trials, [side, measure], "ablations")
     trials = _labelled(trials, with_kernels=False)
     [other_side] = {"user_kernels", "item_kernels"} - {side}
     if trials[other_side].nunique() > 1:
@@ -133,9 +134,7 @@ def kernel_sums(trials: pd.DataFrame, side: str, measure: str = "mae", ax: Axes 
         ax=ax,
         **marks,
     )
-    ax.legend(
-        ax.get_legend_handles_labels()[0], map(label, methods), frameon=False, loc="upper left", bbox_to_anchor=(1, 1)
-    )
+    ax.legend(_keys(methods), map(label, methods), frameon=False, loc="upper left", bbox_to_anchor=(1, 1))
     _dot_grid(ax, trials[side].unique())
     title = "No rating is above neutral"
     if means.notna().any():
@@ -156,6 +155,11 @@ def _styles(methods: list[str]) -> tuple[list[Any], list[str]]:
     free = (number for number in count() if number not in usual.values())
     numbers = [usual[name] if name in usual else next(free) for name in methods]
     return [COLOURS[k % len(COLOURS)] for k in numbers], [MARKERS[k % len(MARKERS)] for k in numbers]
+
+
+def _keys(methods: list[str]) -> list[Line2D]:
+    """For a legend. seaborn's own would read a user's $ as mathematics."""
+    return [Line2D([], [], color=colour, marker=marker) for colour, marker in zip(*_styles(methods), strict=True)]
 
 
 def _dot_grid(ax: Axes, sums: Sequence[str]) -> None:
@@ -212,7 +216,9 @@ def learning_curve(trials: pd.DataFrame, x: str, axes: Sequence[Axes] | None = N
         if ax is axes[0]:
             names = [label(method, 60) for method in methods]
             columns = max(1, 100 // (max(map(len, names)) + 8))
-            ax.figure.legend(ax.lines, names, loc="outside upper center", ncols=columns, frameon=False, fontsize=9)
+            ax.figure.legend(
+                _keys(methods), names, loc="outside upper center", ncols=columns, frameon=False, fontsize=9
+            )
         winner = re.sub("^(No|The) ", lambda word: word[0].lower(), _winner(last[measure].mean(), measure, 28))
         title = f"With {largest:,g} {label(x, 16)},\n{winner}"
         finish(ax, title, source_of(trials), label(x), _axis_name(measure))

@@ -24,7 +24,8 @@ class CompleteRows:
 
     def __set__(self, ratings: Ratings, table: pd.DataFrame) -> None:
         # `dataclasses.replace` hands `frame` on, and the incomplete rows must come along.
-        object.__setattr__(ratings, "answers", vars(table).get("picked_from", table))
+        whole = vars(table).get("picked_from", table)
+        object.__setattr__(ratings, "answers", whole.copy(deep=False))  # pandas copies the data only once it is edited
 
     def __get__(self, ratings: Ratings | None, _: Any) -> pd.DataFrame:
         if ratings is None:
@@ -32,8 +33,8 @@ class CompleteRows:
         complete, _ = complete_rows(ratings.answers, ratings.scales)
         if complete.all():
             return ratings.answers
-        rows = ReadOnlyRows(ratings.answers[complete].reset_index(drop=True))
-        object.__setattr__(rows, "picked_from", ratings.answers)
+        rows = ReadOnlyRows(ratings.answers[complete])
+        object.__setattr__(rows, "picked_from", ratings.answers.copy(deep=False))
         return rows
 
 
@@ -46,7 +47,7 @@ class Ratings:
     Attributes:
         frame: The complete rows, on the raters' own scales: `user`, `item`, `segment` and `sampling_weight` where they
             were named, one column a criterion, and `overall`. The papers' models use these. They are picked from
-            `answers`, and cannot be edited unless they are all of it.
+            `answers`, keep its index, and cannot be edited unless they are all of it.
         answers: The one table that is stored: every row with an overall rating. The report and its answers use these.
             An edit to it reaches every analysis.
         scales: The scale of each criterion, then of `overall`.
@@ -60,7 +61,6 @@ class Ratings:
         labels: The words shown for each rating column. By default, its name.
         remarks: What was taken or noticed in reading the file.
         origin: The path of the file, with any sheet. Otherwise "".
-        dataset: The name given to `load_dataset`, if this is that real data set, whole. Otherwise "".
 
     Example:
         >>> import criteria_lib as cl
@@ -87,10 +87,15 @@ class Ratings:
     origin: str = ""
     answers: pd.DataFrame = field(init=False)
     # Not an argument, so that `replace` never hands it on to a part of the data set or to a changed copy.
-    dataset: str = field(default="", init=False)
+    _as_loaded: tuple[str, pd.DataFrame] | None = field(default=None, init=False)
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "labels", {name: self.labels.get(name, name) for name in self.scales})
+
+    @property
+    def dataset(self) -> str:
+        """The name given to `load_dataset` if this is that real data set, whole and unedited, and otherwise empty."""
+        return self._as_loaded[0] if self._as_loaded and self._as_loaded[1].equals(self.answers) else ""
 
     @property
     def is_weighted(self) -> bool:

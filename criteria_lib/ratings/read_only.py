@@ -6,7 +6,7 @@ import pandas as pd
 
 ADVICE = (
     "This is a copy of the complete rows, so an edit to it would reach no analysis. Edit ratings.answers, which has "
-    "every row. Or make new ratings, with dataclasses.replace(ratings, frame=ratings.frame.assign(...))."
+    "every row. Or make new ratings, with dataclasses.replace(ratings, frame=ratings.answers.assign(...))."
 )
 
 
@@ -23,5 +23,5 @@ def _reading(name: str) -> property:
 class ReadOnlyRows(pd.DataFrame):
     """Whatever is computed or copied from them is an ordinary DataFrame."""
 
-    __setitem__ = __delitem__ = insert = isetitem = _update_inplace = _refuse
+    __setitem__ = __delitem__ = insert = isetitem = _iset_item = _set_axis = _update_inplace = _refuse
     loc, iloc, at, iat = map(_reading, ["loc", "iloc", "at", "iat"])

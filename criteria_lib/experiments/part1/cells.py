@@ -31,8 +31,9 @@ def cell_counts(ratings: Ratings) -> pd.DataFrame:
         0  food  service     25
     """
     frame = ratings.frame
-    rows = [(*pair, frame.groupby(list(pair)).ngroups, ratings.dataset) for pair in ratings.pairs]
-    return with_source(pd.DataFrame(rows, columns=["first", "second", "cells", "dataset"]), ratings.source)
+    rows = [(*pair, frame.groupby(list(pair)).ngroups) for pair in ratings.pairs]
+    table = pd.DataFrame(rows, columns=["first", "second", "cells"])
+    return with_source(table.assign(dataset=ratings.dataset), ratings.source)
 
 
 def interaction_surface(
