@@ -16,6 +16,7 @@ from ..arrays import Array
 from ..compiling import compiled
 
 RANK_TOLERANCE = 1e-11  # of the largest entry of XᵀX: a smaller pivot is rounding
+BLOCK = 32  # columns that LAPACK works on at once
 NOTHING_LEFT = 1e-50  # a shorter row needs no reflection
 
 
@@ -23,7 +24,8 @@ def row_basis(gram: Array) -> Array:
     """V (columns, rank). The pivoted Cholesky factor of XᵀX has the same rows' span as X."""
     factor, pivots, rank, _ = lapack.dpstrf(gram, tol=RANK_TOLERANCE * gram.max())
     spanning = np.triu(factor[:rank])[:, pivots.argsort()]
-    return np.ascontiguousarray(np.linalg.qr(spanning.T).Q)
+    reflections, scalars, _, _ = lapack.dgeqrf(spanning.T, BLOCK * rank)  # a QR decomposition
+    return np.ascontiguousarray(lapack.dorgqr(reflections, scalars, BLOCK * rank)[0])
 
 
 @compiled

@@ -78,8 +78,8 @@ class Scale:
         if not self.stepped:
             return self
         offsets = np.append(values, self.high) - self.low
-        fitting = [step for step in STEPS if self.span / step < MAX_STEPS and on_step(offsets, step).all()]
-        count = round(self.span / max(fitting)) + 1 if fitting else FINEST
+        fitting = (step for step in STEPS if self.span / step < MAX_STEPS and on_step(offsets, step).all())
+        count = next((round(self.span / step) + 1 for step in fitting), FINEST)
         levels = np.linspace(self.low, self.high, count).round(10)
         return Scale(tuple(levels.tolist()), stepped=True)
 

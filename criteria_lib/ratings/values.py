@@ -69,7 +69,7 @@ def checked_scale(cells: pd.Series, values: Array, scale: Scale) -> Scale:
     """The scale with its steps, once every value is known to lie on it."""
     require_within_ends(cells, values, scale)
     given = ~np.isnan(values)
-    different = pd.unique(values[given])
+    different = np.unique_values(values[given])
     if scale.stepped:
         # A few stray values among whole and half steps are slips or a row of averages, not a finer scale.
         stray = np.isin(values, different[~on_step(different - scale.low, 0.5)])
