@@ -20,8 +20,6 @@ from .data.download import CHECKOUT, ORIGINS, download
 from .survey import command as report
 lazy from .reproduce.plan import reproduce
 
-UPLOAD_BYTES = 200_000_000  # Jupyter's own limit on a message, and so on an upload, is 10 MB
-
 
 def main(argv: list[str] | None = None) -> int:
     parser = _parser()
@@ -92,7 +90,6 @@ def _lab(arguments: argparse.Namespace) -> int:
     options = [
         f"--ServerApp.root_dir={folder.resolve()}",
         f"--LabApp.default_url=/lab/tree/{notebooks[0].name}",
-        f"--ServerApp.tornado_settings={{'websocket_max_message_size': {UPLOAD_BYTES}}}",
     ]
     if hasattr(os, "geteuid") and os.geteuid() == 0:
         options.append("--allow-root")

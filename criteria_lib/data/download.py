@@ -21,7 +21,7 @@ class Origin:
     terms: str
     url: str
     checksum: str
-    files: tuple[str, ...]
+    files: dict[str, int]  # each with its number of lines, since the checksum is that of the whole download
     zip_folder: str = ""
 
 
@@ -32,21 +32,21 @@ ORIGINS = {
         "https://raw.githubusercontent.com/elouie/approx-fairrecs/584d3c70ad58c52d0371baa0ead6451858980c26"
         "/datasets/yow_userstudy_raw.csv",
         "sha256:66232d63f2bea583c8909562204d62ade0884fc6d4828b30a18adceeba05fc19",
-        ("yow_userstudy_raw.csv",),
+        {"yow_userstudy_raw.csv": 10_010},
     ),
     "opentable": Origin(
         "OpenTable",
         "Yong Zheng. Cite arXiv 2501.03072 if you use it.",
         f"{RECDATA}/OpenTable/opentable_cleaned.csv",
         "sha256:639c2be193988e2652f42ebc1ed0b96fe4a70ac1f3679bd8e6c365a6c6206b0b",
-        ("opentable_cleaned.csv",),
+        {"opentable_cleaned.csv": 6367},
     ),
     "itm": Origin(
         "ITM-Rec",
         "Yong Zheng. Cite ITM-Rec (LAK 2023) if you use it.",
         f"{RECDATA}/ITM-Rec/ITM-Rec.zip",
         "sha256:15f7996d4d58a4861dfac412f6d3690c49d9e7ea34514d40fe828cfbd0b1b406",
-        ("ratings.csv",),
+        {"ratings.csv": 5230},
         "ITM-Rec",
     ),
     "ml-100k": Origin(
@@ -54,7 +54,7 @@ ORIGINS = {
         GROUPLENS,
         "https://files.grouplens.org/datasets/movielens/ml-100k.zip",
         "md5:0e33842e24a9c977be4e0107933c0723",
-        ("u.data", "u.item", "u.user", "u.genre"),
+        {"u.data": 100_000, "u.item": 1682, "u.user": 943, "u.genre": 20},
         "ml-100k",
     ),
     "ml-1m": Origin(
@@ -62,7 +62,7 @@ ORIGINS = {
         GROUPLENS,
         "https://files.grouplens.org/datasets/movielens/ml-1m.zip",
         "md5:c4d9eecfca2ab87c1945afe126590906",
-        ("ratings.dat", "users.dat"),
+        {"ratings.dat": 1_000_209, "users.dat": 6040},
         "ml-1m",
     ),
 }
@@ -84,6 +84,12 @@ def is_downloaded(name: str) -> bool:
 def is_at_hand(name: str) -> bool:
     """Whether a data set is there, once any download that was fetched by hand has been checked and unpacked."""
     if is_downloaded(name):
+        for file_name, lines in ORIGINS[name].files.items():
+            file = data_folder() / name / file_name
+            if (found := file.read_bytes().count(b"\n")) < lines:
+                raise ValueError(
+                    f"{file} is cut short: it has {found:,} of {lines:,} lines. Delete it, and fetch it again."
+                )
         return True
     origin = ORIGINS[name]
     file_name = Path(origin.url).name

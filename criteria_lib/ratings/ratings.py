@@ -59,6 +59,7 @@ class Ratings:
         item_attributes: The same for the items.
         titles: The items' names, indexed by id, or None.
         labels: The words shown for each rating column. By default, its name.
+        legend: What the overall rating, its two ends, any weight and any group are, in the file's own words.
         remarks: What was taken or noticed in reading the file.
         origin: The path of the file, with any sheet. Otherwise "".
 
@@ -83,6 +84,7 @@ class Ratings:
     item_attributes: pd.DataFrame | None = None
     titles: pd.Series | None = None
     labels: Mapping[str, str] = frozendict()
+    legend: str = ""
     remarks: tuple[str, ...] = ()
     origin: str = ""
     answers: pd.DataFrame = field(init=False)
@@ -219,7 +221,7 @@ class Ratings:
         notes = [f"Rows {in_figures(self.answer_counts())}."]
         if len(self.frame) < len(self.answers):
             notes.append(f"The papers' models need complete rows. For them: {in_figures(self.row_counts()[1:])}.")
-        return [*notes, *notes_on_answers(self)]
+        return [*notes, *filter(None, [self.legend]), *notes_on_answers(self)]
 
     def __repr__(self) -> str:
         return "\n".join([f"Ratings: {self.source}", *self.notes()])

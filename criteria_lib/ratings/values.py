@@ -1,44 +1,32 @@
 """From the cells of one column to ratings on its scale, or to an error that says where and why."""
 
-from collections.abc import Collection, Mapping
-from typing import Any
-
 import numpy as np
 import pandas as pd
 
 from ..arrays import Array
 from ..checks import listing
-from .cells import cell_value, numbered
-from .no_answer import is_no_answer
+from .cells import BLANKS, cell_value, numbered
 from .scale import Scale, on_step
 
 MOST_SHOWN = 12  # enough for every label of a scale
 WORD = np.inf  # marks a cell that is neither a rating nor missing
 
 
-def parse_cells(
-    cells: pd.Series, scale: Scale, missing: Collection[Any] = (), value_labels: Mapping[float, str] = frozendict()
-) -> Array:
-    """Numbers, with NaN for a missing rating and `WORD` for anything else. A code stands for its value label."""
+def parse_cells(cells: pd.Series, scale: Scale) -> Array:
+    """Each cell as a number or as the level of its label, with NaN for a blank and `WORD` for anything else."""
     codes, different = pd.factorize(cells)
     labels = {cell_value(label): level for label, level in zip(scale.labels, scale.levels, strict=False)}
-    absent = {cell_value(code) for code in missing}
-    spoken: dict[Any, float | str] = {code: cell_value(label) for code, label in value_labels.items()}
 
-    def parse(cell: Any) -> float:
-        value = cell_value(cell)
-        said = spoken.get(value, value)
-        number, words = numbered(value) or (value, said)
-        if absent & {value, said, number, words}:
-            return np.nan
-        for reading in said, value, words:
-            if reading in labels:
-                return labels[reading]
-        if is_no_answer(said) and not (said == "none" and said != value):
+    def parse(value: float | str) -> float:
+        number, words = numbered(value) or (value, value)
+        for name in value, words:
+            if name in labels:
+                return labels[name]
+        if value in BLANKS:
             return np.nan
         return number if isinstance(number, float) and not labels else WORD
 
-    return np.array([*map(parse, different), np.nan])[codes]
+    return np.array([*(parse(cell_value(cell)) for cell in different), np.nan])[codes]
 
 
 def require_within_ends(cells: pd.Series, values: Array, scale: Scale) -> None:

@@ -3,7 +3,7 @@
 import argparse
 import shlex
 import warnings
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +16,12 @@ from .report.files import default_path
 from .report.report import make_report
 from .report.sentences import answer
 
+HOW_TO_ANSWER = """Answer from your questionnaire.
+- Numbers, labelled or not: --scale WORST BEST. So --scale 5 1 says that 1 is the best of five.
+- Words, or words beside numbers: every level from worst to best, as in --scale Bad So-so Fine.
+- Codes that are not ratings: --missing 8 9.
+- For one column: --scale-of overall 0 10 --missing-of overall 99."""
+
 
 def add_options(add: Callable[..., Any]) -> None:
     add("file", type=Path)
@@ -23,7 +29,7 @@ def add_options(add: Callable[..., Any]) -> None:
     add("--criteria", nargs="+", metavar="COLUMN")
     for role in "user", "item", "segment", "weight":
         add(f"--{role}", metavar="COLUMN")
-    add("--scale", nargs="+", metavar="END", help="the two ends, or the labels in order, for all columns")
+    add("--scale", nargs="+", metavar="END", help="worst and best, or every level from worst to best")
     add("--scale-of", nargs="+", action="append", default=[], metavar=("COLUMN", "END"), help="the same for one column")
     add("--missing", nargs="+", default=[], metavar="CODE", help="codes for no answer in all columns")
     add("--missing-of", nargs="+", action="append", default=[], metavar=("COLUMN", "CODE"), help="the same by column")
@@ -53,9 +59,7 @@ def run(arguments: argparse.Namespace) -> None:
                 labels=dict(arguments.label),
             )
     except ScaleError as error:
-        options = [("--scale-of", name, *spec) for name, spec in error.scale.items()]
-        options += [("--missing-of", name, *codes) for name, codes in error.missing.items()]
-        raise ValueError(error.with_advice(shlex.join(str(word) for option in options for word in option))) from error
+        raise ValueError(error.with_advice(HOW_TO_ANSWER)) from error
     print(ratings, end="\n\n", flush=True)
     report = make_report(ratings)
     path = report.save(arguments.output or default_path(arguments.file, ratings))
@@ -66,3 +70,14 @@ def typed_scale(entries: Sequence[str]) -> list[Any]:
     """A scale as someone typed it: numbers if every entry is one, and otherwise labels."""
     values = [cell_value(entry) for entry in entries]
     return values if all(isinstance(value, float) for value in values) else [entry.strip() for entry in entries]
+
+
+def command_for(file: str, settings: Mapping[str, Any]) -> str:
+    """The command that does what `read_ratings` does with these arguments."""
+    words = ["criteria", "report", file]
+    for name, value in settings.items():
+        if isinstance(value, Mapping):
+            words += [word for column, own in value.items() for word in (f"--{name}-of", column, *own)]
+        else:
+            words += [f"--{name}", *([value] if isinstance(value, str) else value)]
+    return shlex.join(map(str, words))

@@ -33,9 +33,9 @@ def serve(monkeypatch, tmp_path):
     def point(name, body, checksum=None, status=200, cut=None):
         answer.update(body=body, status=status, cut=cut)
         url = f"http://127.0.0.1:{server.server_port}/{ORIGINS[name].url.rsplit('/')[-1]}"
-        monkeypatch.setitem(
-            ORIGINS, name, replace(ORIGINS[name], url=url, checksum=checksum or hashlib.sha256(body).hexdigest())
-        )
+        checksum = checksum or hashlib.sha256(body).hexdigest()
+        files = dict.fromkeys(ORIGINS[name].files, 1)
+        monkeypatch.setitem(ORIGINS, name, replace(ORIGINS[name], url=url, checksum=checksum, files=files))
 
     monkeypatch.setenv("CRITERIA_DATA", str(tmp_path))
     monkeypatch.setenv("no_proxy", "127.0.0.1")
@@ -119,6 +119,10 @@ def test_movielens_1m_is_read_the_same_in_any_order_of_rows(tmp_path, monkeypatc
     (folder := tmp_path / "ml-1m").mkdir()
     (folder / "users.dat").write_text("1::F::25::3::01234-5678\n2::M::18::0::99999\n")
     lines = ["2::70::1::978300001\n", "1::900::2::978300002\n", "1::70::5::978300003\n"]
+    (folder / "ratings.dat").write_text("".join(lines))
+    with pytest.raises(ValueError, match="ratings.dat is cut short: it has 3 of 1,000,209 lines"):
+        cl.load_dataset("ml-1m")
+    monkeypatch.setitem(ORIGINS, "ml-1m", replace(ORIGINS["ml-1m"], files={"ratings.dat": 3, "users.dat": 2}))
     for order in lines, lines[::-1]:
         (folder / "ratings.dat").write_text("".join(order))
         films = cl.load_dataset("ml-1m")

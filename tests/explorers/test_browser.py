@@ -203,7 +203,8 @@ from criteria_lib import explorers as ex
 from criteria_lib.data.download import ORIGINS
 os.environ.update(CRITERIA_DATA={str(tmp_path / "data")!r}, no_proxy="127.0.0.1")
 url = "http://127.0.0.1:{server.server_port}/opentable_cleaned.csv"
-ORIGINS["opentable"] = replace(ORIGINS["opentable"], url=url, checksum="{hashlib.sha256(content).hexdigest()}")"""
+ORIGINS["opentable"] = replace(ORIGINS["opentable"], url=url, files={{"opentable_cleaned.csv": 3}},
+    checksum="{hashlib.sha256(content).hexdigest()}")"""
         page = open_notebook("download", cells=[point_here, 'ex.open_data("opentable")'])
         banner = page.locator(".criteria-live").filter(has_text="Simulated data.")
         banner.get_by_role("button", name="Download OpenTable").click()
@@ -215,6 +216,14 @@ ORIGINS["opentable"] = replace(ORIGINS["opentable"], url=url, checksum="{hashlib
     do(page, "notebook:run-all-cells")
     expect(page.locator(".jp-OutputArea").last).to_contain_text("Rows read 2; kept 2")
     assert "imulated" not in seen_text(page)
+
+
+def enter_ends(page):
+    idle(page)
+    for label, number in ("worst number", "1"), ("best number", "5"):
+        for box in page.get_by_label(label).all():
+            box.press_sequentially(number)
+    idle(page)
 
 
 def test_from_an_upload_through_an_error_to_the_report(open_notebook, tmp_path):
@@ -232,11 +241,13 @@ def test_from_an_upload_through_an_error_to_the_report(open_notebook, tmp_path):
     page.get_by_label("rater", exact=True).select_option(label="guest")
     for name in "food", "<b>x</b> $a_b$", "value":
         page.get_by_role("checkbox", name=name, exact=True).check()
-    expect(page.get_by_text("food; <b>x</b> $a_b$; value; overall")).to_be_visible()
+    page.locator(".widget-hbox", has_text="4r (1×)").get_by_role("checkbox").check()
     page.get_by_role("button", name="Make the report").click()
-    expect(page.locator(".widget-html").get_by_text("first on line 13")).to_be_visible()
-
-    page.get_by_label("It is").select_option(label="no answer")
+    expect(page.locator(".widget-html").get_by_text("enter the worst number and the best")).to_be_visible()
+    enter_ends(page)
+    do(page, "notebook:run-all-cells")
+    idle(page)
+    page.get_by_role("button", name="Bring back my last choices").click()
     page.get_by_role("button", name="Make the report").click()
     report = page.frame_locator("iframe[title=Report]")
     expect(report.get_by_text("These are associations")).to_be_visible(timeout=60_000)
@@ -260,7 +271,19 @@ def test_three_tools_exports_go_from_upload_to_report(open_notebook):
         expect(page.get_by_text("Download the report")).to_have_count(0)
         page.get_by_role("checkbox", name=grid).check()
         page.get_by_label("overall rating").select_option(label=overall)
+        if name == "google_forms.csv":
+            expect(page.get_by_label("best number")).to_be_visible()
+            enter_ends(page)
         page.get_by_role("button", name="Make the report").click()
         report = page.frame_locator("iframe[title=Report]")
         expect(report.get_by_text(re.compile(f"{name}. Rows read 160; kept 160"))).to_be_visible(timeout=60_000)
         expect(report.get_by_role("rowheader", name="Service", exact=True).first).to_be_attached()
+
+
+def test_an_upload_may_be_larger_than_jupyters_limit_on_a_message(open_notebook, tmp_path):
+    (file := tmp_path / "large.csv").write_text("food,overall,comment\n" + f"3,4,{'x' * 1000}\n" * 13_000)
+    page = open_notebook("large", cells=[SET_UP, "ex.SurveyForm()"])
+    with page.expect_file_chooser() as chooser:
+        page.get_by_role("button", name="Upload a file").click()
+    chooser.value.set_files(file)
+    expect(page.get_by_text("large.csv is open: 13,000 rows")).to_be_visible()

@@ -42,11 +42,23 @@ REFUSED = {
 }
 
 
-def filled_in(path, overall="overall", criteria=PLAIN["criteria"], **_):
+def answer(form, scale, missing=()):
+    """Answers each open question as `read_ratings` would be told."""
+    for editor in form.editors:
+        ends = scale.get(next(iter(editor.answers))) if isinstance(scale, dict) else scale
+        if ends and not editor.coding:
+            editor.worst.value, editor.best.value = map(str, ends)
+            for one, box in editor.absent.items():
+                box.value = one.code in missing
+    form.button.click()
+    return form
+
+
+def filled_in(path, overall="overall", criteria=PLAIN["criteria"], scale=None, missing=()):
     form = ex.SurveyForm()
     form.path.value = str(path)
     if form.table is not None:
         form.roles["overall"].value = overall
         form.criteria.set(criteria)
-        form.button.click()
+        answer(form, scale, missing)
     return form

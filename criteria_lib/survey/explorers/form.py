@@ -14,15 +14,16 @@ from ...data.simulate import simulate_ratings
 from ...explorers.display import BLUE, explain, notice, output_of, show_live, still
 from ...explorers.picture import Picture
 from ...ratings.ratings import Ratings
+from ..command import command_for
 from ..reading.files import Source, read_table
-from ..reading.proposals import propose
 from ..reading.reader import read_ratings
 from ..reading.scales import ScaleError
 from ..reading.table import Request, Table
 from ..report.page import data_url
 from ..report.report import make_report
 from .form_columns import CriteriaTicks, full_wording, preview
-from .form_scales import ScaleEditor
+from .form_scales import ScaleEditor, editors_for
+from .upload import MOST_BYTES, Upload
 
 NONE = "(none)"
 MADE_UP = "cl.simulate_ratings(1500, rater_differences=0.5, interaction=0.4)"
@@ -59,17 +60,23 @@ class SurveyForm:
         True
     """
 
+    _last_used: SurveyForm | None = None  # running the cell again makes a new form, which can take over its choices
+
     def __init__(self) -> None:
         self.ratings: Ratings | None = None
         self.source: Any = None
         self.source_name = ""
         self.source_code = ""
         self.code = ""
+        self.command = ""
         self.table: Table | None = None
         self.editors: list[ScaleEditor] = []
+        self._last_editors: dict[str, ScaleEditor] = {}  # by column
         self._busy = False
         downloaded = [name for name in ORIGINS if name not in MOVIELENS and is_downloaded(name)]
-        self.upload = widgets.FileUpload(description="Upload a file", layout={"width": "12em"})
+        self.upload = Upload(lambda file: self._guarded(lambda: self._choose_upload(file))())
+        self.bring_back = widgets.Button(description="Bring back my last choices", layout={"width": "max-content"})
+        self.bring_back.layout.display = None if self._last_used else "none"
         self.path = widgets.Text(description="or its path", continuous_update=False, style=WIDE)
         self.example = widgets.Dropdown(
             options=[NONE, "a simulated survey", *downloaded], description="or an example", style=WIDE
@@ -87,7 +94,7 @@ class SurveyForm:
         for control in self.sheet, self.encoding:
             control.layout.display = "none"
 
-        self.upload.observe(self._guarded(self._choose_upload), "value")
+        self.bring_back.on_click(self._guarded(self._take_over))
         self.path.observe(self._guarded(self._choose_path), "value")
         self.example.observe(self._guarded(self._choose_example), "value")
         for control in self.sheet, self.encoding:
@@ -99,6 +106,7 @@ class SurveyForm:
         kernel_watch.show(None, "", [None])
         steps = [
             kernel_watch,
+            self.bring_back,
             widgets.HTML("<b>1. Choose a table</b>"),
             widgets.HBox([self.upload, self.path, self.example], layout={"flex_flow": "row wrap"}),
             self.sheet,
@@ -108,7 +116,7 @@ class SurveyForm:
             *self.roles.values(),
             widgets.HTML("<b>3. Tick the criteria</b>"),
             self.ticks,
-            widgets.HTML("<b>4. Check each scale</b> against your questionnaire"),
+            widgets.HTML("<b>4. Say which end of each scale is best</b>, from your questionnaire"),
             self.scales,
         ]
         self.box = widgets.VBox([*steps, self.button, self.message, self.result])
@@ -125,7 +133,7 @@ class SurveyForm:
                 return
             self._busy = True
             self.ratings = None
-            self.code = self.result.value = ""
+            self.code = self.command = self.result.value = ""
             self.message.value = notice("Working…", BLUE)
             try:
                 action()
@@ -133,7 +141,7 @@ class SurveyForm:
             except (Exception, KeyboardInterrupt) as error:
                 self.ratings = None
                 self.message.value = explain(
-                    ValueError("\n".join(error.problems)) if isinstance(error, ScaleError) else error
+                    ValueError(error.with_advice("Answer that above.")) if isinstance(error, ScaleError) else error
                 )
                 if self.table is None and self.source is not None:  # the button is far below
                     self.opened.value = notice(f"{self.source_name} is not open.") + self.message.value
@@ -142,9 +150,31 @@ class SurveyForm:
 
         return run
 
-    def _choose_upload(self) -> None:
-        if self.upload.value:
-            file = self.upload.value[0]
+    def _take_over(self) -> None:
+        last: Any = self._last_used
+        self.path.value = last.path.value
+        self.example.value = last.example.value
+        self._last_editors = last._last_editors
+        for name in "source", "source_name", "source_code":
+            setattr(self, name, getattr(last, name))
+        for own, its in zip(
+            [self.sheet, self.encoding, *self.roles.values()],
+            [last.sheet, last.encoding, *last.roles.values()],
+            strict=True,
+        ):
+            own.options = its.options
+            own.value = its.value
+        self.encoding.layout.display = last.encoding.layout.display
+        self.criteria = last.criteria
+        self._open()
+
+    def _choose_upload(self, file: dict[str, Any]) -> None:
+        if file["size"] > MOST_BYTES:
+            self._choose(None, "", "", self.upload)
+            self.opened.value = notice(
+                f"An upload may have {MOST_BYTES // 10**6} MB. Give the path of {file['name']} instead."
+            )
+        else:
             self._choose(file, file["name"], repr(file["name"]), self.upload)
 
     def _choose_path(self) -> None:
@@ -165,7 +195,7 @@ class SurveyForm:
         self._offer_scales()
 
     def _choose(self, source: Source | Ratings | None, name: str, code: str, chosen_by: widgets.Widget) -> None:
-        for control, empty in (self.upload, ()), (self.path, ""), (self.example, NONE):
+        for control, empty in (self.path, ""), (self.example, NONE):
             if control is not chosen_by:
                 control.value = empty
         self.source = source
@@ -188,6 +218,8 @@ class SurveyForm:
         self.ticks.children = self.scales.children = ()
         if self.source is None:
             return
+        SurveyForm._last_used = self
+        self.bring_back.layout.display = "none"
         cells = self.source.answers if isinstance(self.source, Ratings) else self.source
         try:
             self.table = table = read_table(cells, Request(None, **self._file_settings()))  # type: ignore[arg-type]
@@ -219,14 +251,15 @@ class SurveyForm:
         return [name for name in self.criteria.value if name != self.roles["overall"].value]
 
     def _offer_scales(self) -> None:
-        if self.table is None:
+        if self.table is None or isinstance(self.source, Ratings):  # an example brings its scales
             return
-        rated = [name for name in [*self._criteria(), self.roles["overall"].value] if name in self.table.columns]
-        cleared = self._guarded(lambda: None)
-        earlier = self.editors
-        self.editors = [ScaleEditor(proposal, self.table, cleared) for proposal in propose(self.table, rated)]
+        overall = self.roles["overall"].value
+        rated = [name for name in [*self._criteria(), overall] if name in self.table.columns]
+        self.editors = editors_for(self.table, rated, overall, self._guarded(lambda: None))
         for editor in self.editors:
-            editor.keep_edits_of(earlier)
+            if earlier := [self._last_editors[name] for name in editor.answers if name in self._last_editors]:
+                editor.keep_choices_of(earlier[0])
+        self._last_editors |= {name: editor for editor in self.editors for name in editor.answers}
         self.scales.children = [editor.box for editor in self.editors]
 
     def _analyse(self) -> None:
@@ -234,9 +267,9 @@ class SurveyForm:
             raise ValueError("Choose a table, its overall rating and at least one criterion first.")
         settings: dict[str, Any] = {role: one.value for role, one in self.roles.items() if one.value != NONE}
         settings |= {"criteria": self._criteria(), "scale": {}, "missing": {}}
-        for scale, missing in (editor.settings() for editor in self.editors):
-            settings["scale"] |= scale
-            settings["missing"] |= missing
+        for editor in self.editors:
+            for name, by_column in editor.settings().items():
+                settings[name] |= by_column
         settings = {name: value for name, value in settings.items() if value} | self._file_settings()
         with warnings.catch_warnings(action="ignore", category=UserWarning):  # the account of the data has them
             ratings = read_ratings(self.source, **settings)
@@ -248,15 +281,20 @@ class SurveyForm:
             f"import criteria_lib as cl\n\nratings = cl.read_ratings(\n    {self.source_code},\n{arguments})\n"
             'cl.make_report(ratings).save("report.html")'
         )
+        if not isinstance(self.source, Ratings):
+            self.command = command_for(self.source if isinstance(self.source, str) else self.source_name, settings)
         self.result.value = (
             f'<p><a download="report.html" href="{data_url(page.encode(), "text/html")}" '
             'style="text-decoration: underline"><b>Download the report</b></a></p>'
             f'<iframe title="Report" srcdoc="{escape(page)}" '
             'style="width: 100%; height: 640px; border: 1px solid #888; box-sizing: border-box"></iframe>'
-            "<b>The same in Python</b>"
-            '<pre class="tex2jax_ignore mathjax_ignore" style="line-height: 1.3; white-space: pre-wrap">'
-            f"{escape(self.code)}</pre>"
+            f"{_to_copy('The same in Python', self.code)}{_to_copy('The same in a terminal', self.command)}"
         )
+
+
+def _to_copy(title: str, code: str) -> str:
+    style = 'class="tex2jax_ignore mathjax_ignore" style="line-height: 1.3; white-space: pre-wrap"'
+    return f"<b>{title}</b><pre {style}>{escape(code)}</pre>" if code else ""
 
 
 def _list(description: str, options: Any = ()) -> widgets.Dropdown:

@@ -1,158 +1,175 @@
-"""The form's view of one scale: its levels in order, each of which can be moved or marked as no answer."""
+"""The form's view of one scale: what the file settles, or the question that it leaves open."""
 
-from collections import Counter
-from collections.abc import Callable
-from math import isnan
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import ipywidgets as widgets
 
-from ...ratings.cells import cell_text, cell_value, numbered
-from ...ratings.no_answer import is_no_answer
-from ..reading.proposals import Proposal, tidy
+from ...ratings.cells import cell_value
+from ...ratings.scale import Scale
+from ..reading.answers import Answer, answers_in, ratings_among
+from ..reading.directions import Coding
+from ..reading.questions import MOST_SHOWN, counts_of, settled, with_the_same_answers
+from ..reading.remarks import is_far_wider
 from ..reading.table import Table
 from .form_columns import tick, words
 
-UNDECIDED = "choose…"
-RATING = "a rating"
-NO_ANSWER = "no answer"
-MOST_ODD = 12  # more values off the scale than this mean that the scale is wrong
+FIRST, LAST = ENDS = "the first in the list", "the last in the list"
+MOST_LISTED = 30  # different words; a column with more is free text
 
 
 class ScaleEditor:
-    """One scale for all the columns that share it. Of words, it lists the levels; of numbers, it has the two ends."""
+    """One scale for the columns that share their answers. Numbers take two ends, and words are put in order."""
 
-    def __init__(self, proposal: Proposal, table: Table, on_change: Callable[[], None]) -> None:
-        self.proposal = proposal
+    def __init__(
+        self, table: Table, names: Sequence[str], coding: Coding | None, on_change: Callable[[], None]
+    ) -> None:
+        self.coding = coding
         self.on_change = on_change
-        self.counts = {name: _counts(table, name) for name in proposal.columns}
-        self.total: Counter[str] = sum(self.counts.values(), Counter())
-        self.proposed = list(proposal.scale.labels) if proposal.scale else []
-        self.levels = list(self.proposed)
-        self.absent = {level: tick(NO_ANSWER, level in proposal.strays) for level in self.levels}
-        self.odd: dict[str, widgets.Dropdown] = {}
-        self.confirmed = tick("These are in order, from worst to best", bool(proposal.basis))
-        ends = (proposal.scale.low, proposal.scale.high) if proposal.scale else (1, 5)
-        narrow = {"width": "12em"}
-        self.lowest = widgets.FloatText(ends[0], description="lowest", step=1, layout=narrow)
-        self.highest = widgets.FloatText(ends[1], description="highest", step=1, layout=narrow)
-        for control in *self.absent.values(), self.confirmed, self.lowest, self.highest:
+        self.answers = {name: answers_in(table, name).values() for name in names}
+        self.counts = counts_of(table, names)
+        self.order = ratings_among(list(dict.fromkeys(one for own in self.answers.values() for one in own)))
+        if coding:
+            self.order.sort(key=lambda one: coding.levels.get(one, 0))
+        self.absent = {one: tick("not a rating") for one in self.listed}
+        self.change = tick("Change this")
+        self.worst = widgets.Text(
+            description="worst number", layout={"width": "14em"}, style={"description_width": "8em"}
+        )
+        self.best = widgets.Text(
+            description="best number", layout={"width": "14em"}, style={"description_width": "8em"}
+        )
+        self.best_end = widgets.RadioButtons(options=ENDS, value=None, description="The best is")
+        self.wide = tick("The scale really is this wide, though nobody used its upper part")
+        self.wide.layout.display = "none"
+        self.choices = [self.change, self.worst, self.best, self.best_end, self.wide]
+        self.ends = widgets.VBox([widgets.HBox([self.worst, self.best]), self.wide])
+        for control in self.change, *self.absent.values():
             control.observe(self._changed, "value")
-        self.title = "; ".join(table.columns[name].part or table.columns[name].wording or name for name in self.counts)
+        for control in self.choices[1:]:  # the rows stay as they are, or typing would lose the cursor
+            control.observe(self._answered, "value")
+        self.title = "; ".join(table.columns[name].part or table.columns[name].wording or name for name in names)
         self.box = widgets.VBox(layout={"border_left": "3px solid #8888", "padding": "0 0 0 8px", "margin": "6px 0"})
         self._lay_out()
 
-    def keep_edits_of(self, editors: list[ScaleEditor]) -> None:
-        """Ticking one more column should not undo what was done to a scale."""
-        for earlier in editors:
-            if self.counts.keys() & earlier.counts.keys() and set(self.levels) == set(earlier.levels):
-                if earlier.levels != earlier.proposed or earlier.confirmed.value:
-                    self.levels = list(earlier.levels)
-                    self.confirmed.value = earlier.confirmed.value
-                if not self.levels and (earlier.lowest.value, earlier.highest.value) != earlier.proposal.spec:
-                    self.lowest.value = earlier.lowest.value
-                    self.highest.value = earlier.highest.value
-                for own, its in (self.absent, earlier.absent), (self.odd, earlier.odd):
-                    for cell in own.keys() & its.keys():
-                        own[cell].value = its[cell].value
+    @property
+    def listed(self) -> list[Answer]:
+        """Of very many answers, those at the two ends."""
+        half = MOST_SHOWN // 2
+        return self.order if len(self.order) <= MOST_LISTED else self.order[:half] + self.order[-half:]
+
+    @property
+    def levels(self) -> list[Answer]:
+        return [one for one in self.order if one not in self.absent or not self.absent[one].value]
+
+    @property
+    def is_numeric(self) -> bool:
+        """Two words among numbers may be their ends, and take a list. Any others are slips, which reading names."""
+        loose = sum(one.number is None for one in self.levels)
+        return loose != 2 and 2 * loose < len(self.levels)
+
+    def keep_choices_of(self, earlier: ScaleEditor) -> None:
+        """From the same column in an earlier file, or before another column was ticked."""
+        same = set(self.order) <= set(earlier.order)
+        if same:
+            self.order.sort(key=earlier.order.index)
+        for own, its in zip(self.choices, earlier.choices, strict=True):
+            if same or own is not self.best_end:  # a new word has no place in the order yet
+                own.value = its.value
+        for one in self.absent.keys() & earlier.absent.keys():
+            self.absent[one].value = earlier.absent[one].value
         self._lay_out()
 
-    def move(self, level: str, by: int) -> None:
-        place = self.levels.index(level)
-        self.levels.insert(max(place + by, 0), self.levels.pop(place))
+    def move(self, answer: Answer, by: int) -> None:
+        place = self.order.index(answer)
+        self.order.insert(max(place + by, 0), self.order.pop(place))
         self._changed()
 
-    def settings(self) -> tuple[dict[str, Any], dict[str, list[Any]]]:
-        """`scale` and `missing` for its columns. A scale that the file leaves no doubt of, unedited, is left out."""
-        if self.proposal.scale is None:
-            raise ValueError(self.proposal.doubt())
-        if self.levels and not self.confirmed.value:
-            raise ValueError(f"Put the answers to “{self.title}” in order, from worst to best, and tick that they are.")
-        choices = {cell: self.odd[cell].value for cell in self._odd_cells()}
-        for cell, choice in choices.items():
-            if choice == UNDECIDED and _number(cell) in self.proposal.unsure:
-                raise ValueError(f"In “{self.title}”, is {cell} a rating, or a code for no answer? Choose above.")
-        codes = [cell for cell, choice in choices.items() if choice == NO_ANSWER]
-        codes += [level for level in self.levels if self.absent[level].value]
-        scales: dict[str, Any] = {}
-        missing = {}
-        for name, counts in self.counts.items():
-            ratings = [_number(cell) for cell, choice in choices.items() if choice == RATING and cell in counts]
-            ends = [self.lowest.value, self.highest.value, *ratings]
-            levels = [level for level in self.levels if level not in codes]
-            if not (self.proposal.basis and levels == self.proposal.spec):
-                scales[name] = levels or (tidy(min(ends)), tidy(max(ends)))
-            if own := [code for code in codes if cell_value(code) in map(cell_value, counts)]:
-                missing[name] = [code if isinstance(cell_value(code), str) else tidy(_number(code)) for code in own]
-        return scales, missing
+    def settings(self) -> dict[str, dict[str, Any]]:
+        """`scale` and `missing` for its columns, or a `ValueError` with the question that is still open."""
+        if self.coding and not self.change.value:
+            return {}
+        scale = self._ends() if self.is_numeric else self._list()
+        absent = [one for one, box in self.absent.items() if box.value]
+        missing = {name: [_as_typed(one.code) for one in absent if one in own] for name, own in self.answers.items()}
+        return {
+            "scale": dict.fromkeys(self.answers, scale),
+            "missing": {name: own for name, own in missing.items() if own},
+        }
 
-    def _odd_cells(self) -> list[str]:
-        """What is neither on the scale nor a usual way to give no answer."""
-        levels = set(map(cell_value, self.levels))
+    def _ends(self) -> tuple[Any, ...]:
+        ends = self._typed_ends()
+        if not ends:
+            raise ValueError(
+                f"For “{self.title}”, enter the worst number and the best, and tick any that is not a rating."
+            )
+        if self._looks_too_wide() and not self.wide.value:
+            raise ValueError(
+                f"For “{self.title}”, nobody used the upper part of that scale. Change it, or tick that it is right."
+            )
+        return tuple(map(_as_typed, ends))
 
-        def is_on(cell: str) -> bool:
-            return cell_value(cell) in levels if levels else self.lowest.value <= _number(cell) <= self.highest.value
+    def _list(self) -> list[str]:
+        if len(self.order) > MOST_LISTED:
+            raise ValueError(
+                f"“{self.title}” holds too many different answers to put in order. Is it the right column?"
+            )
+        if self.best_end.value is None:
+            raise ValueError(
+                f"For “{self.title}”, put the answers in order, tick any that is no rating, and choose the best end."
+            )
+        texts = [one.text for one in self.levels]
+        return texts[::-1] if self.best_end.value == FIRST else texts
 
-        return sorted(cell for cell in self.total if not is_on(cell) and not is_no_answer(cell_value(cell)))[:MOST_ODD]
+    def _typed_ends(self) -> list[Any]:
+        ends = [cell_value(self.worst.value), cell_value(self.best.value)]
+        return ends if all(isinstance(end, float) for end in ends) and ends[0] != ends[1] else []
+
+    def _looks_too_wide(self) -> bool:
+        ends = sorted(self._typed_ends())
+        return bool(ends) and is_far_wider(Scale(tuple(ends)), [one.number or 0 for one in self.levels])
 
     def _changed(self, _: Any = None) -> None:
         self._lay_out()
+        self._answered()
+
+    def _answered(self, _: Any = None) -> None:
+        self.wide.layout.display = None if self._looks_too_wide() else "none"
         self.on_change()
 
     def _lay_out(self) -> None:
         rows = [words(self.title, "b")]
-        if self.proposal.scale is None:
-            self.box.children = [*rows, words(self.proposal.doubt())]
-            return
-        if self.levels:
-            rows += [words("From worst to best:"), *map(self._level_row, self.levels)]
-            rows += [] if self.proposal.basis else [self.confirmed]
-        else:
-            seen = sorted((cell for cell in self.total if not isnan(_number(cell))), key=_number)
-            found = ", ".join(f"{cell} ({self.total[cell]:,}×)" for cell in seen[:13]) + " …" * (len(seen) > 13)
-            rows += [words(f"Found: {found}"), widgets.HBox([self.lowest, self.highest])]
-        rows += map(self._odd_row, self._odd_cells())
-        levels = set(map(cell_value, self.levels))
-        usual = [
-            cell for cell in self.total if cell and is_no_answer(value := cell_value(cell)) and value not in levels
-        ]
-        if usual:
-            rows.append(words("No answer: " + ", ".join(f"{cell} ({self.total[cell]:,}×)" for cell in usual)))
+        if self.coding:
+            worst, best = self.coding.worst_and_best
+            rows += [words(f"A standard scale: “{worst}” is the worst answer, and “{best}” the best."), self.change]
+        if self.change.value or not self.coding:
+            rows += map(self._row, self.listed)
+            rows.append(self.ends if self.is_numeric else self.best_end)
         self.box.children = rows
 
-    def _level_row(self, level: str) -> widgets.HBox:
-        count = sum(count for cell, count in self.total.items() if cell_value(cell) == cell_value(level))
+    def _row(self, answer: Answer) -> widgets.HBox:
         buttons = []
-        for arrow, by, way in ("▲", -1, "up"), ("▼", 1, "down"):
-            buttons.append(widgets.Button(description=arrow, tooltip=f"Move {level} {way}", layout={"width": "2.8em"}))
-            buttons[-1].on_click(lambda _, by=by: self.move(level, by))
-        name = words(f"{level} ({count:,}×)")
-        name.layout.width = "24em"
-        return widgets.HBox([*buttons, name, self.absent[level]])
-
-    def _odd_row(self, cell: str) -> widgets.HBox:
-        if cell not in self.odd:
-            may_be_rating = not self.levels and not isnan(_number(cell))
-            options = [UNDECIDED, *([RATING] if may_be_rating else []), NO_ANSWER]
-            value = NO_ANSWER if _number(cell) in self.proposal.codes else UNDECIDED
-            self.odd[cell] = widgets.Dropdown(
-                options=options, value=value, description="It is", layout={"width": "16em"}
+        for arrow, by, way in () if self.is_numeric else (("▲", -1, "up"), ("▼", 1, "down")):
+            buttons.append(
+                widgets.Button(description=arrow, tooltip=f"Move {answer.text} {way}", layout={"width": "2.8em"})
             )
-            self.odd[cell].observe(lambda _: self.on_change(), "value")
-        return widgets.HBox([words(f"{cell} ({self.total[cell]:,}×) is not on this scale."), self.odd[cell]])
+            buttons[-1].on_click(lambda _, by=by: self.move(answer, by))
+        name = words(f"{answer.shown} ({self.counts[answer.code]:,}×)")
+        name.layout.width = "24em"
+        return widgets.HBox([*buttons, name, self.absent[answer]])
 
 
-def _counts(table: Table, name: str) -> Counter[str]:
-    """Each different cell of a column, with a code as its value label."""
-    labels = table.columns[name].value_labels
-    counts: Counter[str] = Counter()
-    for cell, count in table.cells[name].value_counts().items():
-        counts[labels.get(cell) or cell_text(cell)] += count
-    return +counts
+def editors_for(table: Table, rated: Sequence[str], overall: str, on_change: Callable[[], None]) -> list[ScaleEditor]:
+    answers = {name: answers_in(table, name).values() for name in rated}
+    codings = settled(answers, overall)
+    editors = []
+    for group in with_the_same_answers(answers):
+        for is_settled in True, False:  # of a scale of frequency, only the overall rating is asked about
+            if names := [name for name in group if (name in codings) == is_settled]:
+                fullest = max(names, key=lambda name: len(answers[name]))
+                editors.append(ScaleEditor(table, names, codings.get(fullest), on_change))
+    return editors
 
 
-def _number(cell: str) -> float:
-    """NaN for a word."""
-    value = cell_value(cell)
-    number, _ = numbered(value) or (value, "")
-    return number if isinstance(number, float) else float("nan")
+def _as_typed(value: Any) -> Any:
+    return int(value) if isinstance(value, float) and value.is_integer() else value

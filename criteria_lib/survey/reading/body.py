@@ -46,7 +46,7 @@ def read_body(sheet: Sheet, header: Header, request: Request, unit: str, delimit
     if delimiter:
         _refuse_swallowed_rows(spanning, delimiter, cells, places)
     table = Table(cells, {name: header.columns[place] for name, place in places.items()})
-    account_for_header(table, header)
+    account_for_header(table, header.tool or ("" if delimiter else "workbook's"), header.height)
     if summaries := at_the_foot(foot, rated):
         table.cells = cells.drop(index=summaries)
         table.unread["summary"] = len(summaries)
@@ -60,11 +60,11 @@ def read_body(sheet: Sheet, header: Header, request: Request, unit: str, delimit
     return table
 
 
-def account_for_header(table: Table, header: Header) -> None:
-    if header.tool:
-        table.remarks.append(f"The top {header.height} rows are a {header.tool} header.")
-    elif header.height > 1:
-        table.unread["no rating"] = header.height - 1
+def account_for_header(table: Table, kind: str, height: int) -> None:
+    if height > 1 and kind:
+        table.remarks.append(f"The top {height} rows are a {kind} header.")
+    elif height > 1:
+        table.unread["no rating"] = height - 1
 
 
 def _refuse_short_header(chunk: list[Row], header: Header) -> None:

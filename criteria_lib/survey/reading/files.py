@@ -21,6 +21,7 @@ from ...ratings.cells import cell_text
 from .body import account_for_header
 from .headers import HEADER_ROWS, Header, header_at
 from .labelled import is_labelled, read_labelled
+from .status import drop_previews_and_spam
 from .table import Column, Request, Table, matches, places_of, refuse_past_limit, with_grids
 from .text import read_text
 from .workbooks import read_workbook
@@ -39,6 +40,7 @@ def read_table(source: Source, request: Request) -> Table:
     table = _frame(source, request) if isinstance(source, pd.DataFrame) else _file(_content(source), request)
     if request.sheet is not None and table.sheet is None:
         raise ValueError(f"sheet={request.sheet!r} was given, but this is not a workbook.")
+    drop_previews_and_spam(table)
     return table
 
 
@@ -129,5 +131,5 @@ def _frame(frame: pd.DataFrame, request: Request) -> Table:
     cells = frame.iloc[header.height - 1 :, list(places.values())].set_axis(list(places), axis=1)
     columns = {name: header.columns[place] for name, place in places.items()}
     table = Table(cells.rename_axis([None] * frame.index.nlevels), columns)
-    account_for_header(table, header)
+    account_for_header(table, header.tool, header.height)
     return table

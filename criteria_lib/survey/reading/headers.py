@@ -9,8 +9,8 @@ from typing import Any
 
 from ...checks import listing
 from ...ratings.cells import BLANKS, cell_text, cell_value, plain
-from ...ratings.no_answer import means_no_answer
-from .answers import known_words
+from .no_answer import means_no_answer
+from .standard_scales import known_words
 from .table import Column, Request, key, matches, places_of, with_grids
 
 HEADER_ROWS = 100  # how far down a sheet the header may lie
@@ -49,14 +49,20 @@ def header_at(top: Sequence[Sequence[str]], start: int, request: Request) -> Hea
     )
     is_wording = spelt_out or _is_wording(second, below[1 + imported :], request)
     under_a_gap = any(part and not name for name, part in zip(names[1:], second[1:], strict=True))
-    if (keys & MONKEY_NAMES and not second[0] and any(second)) or (is_wording and under_a_gap and any(names[1:])):
-        return Header(_under_questions(names, second), start, heights[0], "SurveyMonkey" if keys & MONKEY_NAMES else "")
+    is_monkey = (keys & MONKEY_NAMES and not second[0] and any(second)) or _has_responses(second)
+    if is_monkey or (is_wording and under_a_gap and any(names[1:])):
+        return Header(_under_questions(names, second), start, heights[0], "SurveyMonkey" if is_monkey else "")
     if imported or is_wording:
         columns = [Column(name, wording) for name, wording in zip(names, second, strict=True)]
         return Header(
             with_grids(columns), start, heights[imported], "Qualtrics" if imported or keys & QUALTRICS_NAMES else ""
         )
     return Header(with_grids([Column(name) for name in names]), start)
+
+
+def _has_responses(row: Sequence[str]) -> bool:
+    """SurveyMonkey writes this word under every question that is no grid."""
+    return row.count("Response") > 1
 
 
 def _is_wording(row: Sequence[str], below: Sequence[Sequence[str]], request: Request) -> bool:
@@ -118,7 +124,10 @@ def _first_full_row(top: list[list[str]]) -> int | None:
     fullest = max((len(row) - row.count("") for row in top), default=0)
     for start, row in enumerate(top[:HEADER_ROWS]):
         words = [cell for cell in row if any(map(str.isalpha, cell))]
-        if len(words) > 1 and (len(row) - row.count("") > fullest / 2 or plain(row[0]) in MONKEY_NAMES):
+        is_monkey = len(words) > 1 and (
+            plain(row[0]) in MONKEY_NAMES or any(map(_has_responses, top[start + 1 : start + 2]))
+        )
+        if is_monkey or (len(words) > 1 and len(row) - row.count("") > fullest / 2):
             return start
     return None
 

@@ -1,5 +1,6 @@
 """Tables from SPSS and Stata, with their labels and declared missing values."""
 
+import codecs
 import io
 from typing import Any
 
@@ -10,6 +11,8 @@ from ...ratings.cells import cell_text
 from .table import MAX_ROWS, Column, Request, Table, places_of, refuse_past_limit, with_grids
 
 SPSS = (b"$FL2", b"$FL3")
+# Where iconv, which pyreadstat uses, has another name for a codec than Python's own.
+ICONV_NAMES: dict[Any, str] = {"mac-roman": "MACINTOSH", "utf-8-sig": "UTF-8", "euc_jp": "EUC-JP", "euc_kr": "EUC-KR"}
 
 
 def is_labelled(content: bytes) -> bool:
@@ -22,8 +25,9 @@ def read_labelled(content: bytes, request: Request) -> Table:
     def read(**options: Any) -> tuple[Any, Any]:
         reader: Any = pyreadstat.read_sav if content.startswith(SPSS) else pyreadstat.read_dta
         try:
-            return reader(io.BytesIO(content), encoding=request.encoding, **options)
-        except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError, UnicodeError) as error:
+            codec = request.encoding and codecs.lookup(request.encoding).name
+            return reader(io.BytesIO(content), encoding=ICONV_NAMES.get(codec, codec), **options)
+        except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError, UnicodeError, LookupError) as error:
             raise ValueError(
                 f"The SPSS or Stata file cannot be read, perhaps because of its encoding: {error}"
             ) from error
@@ -41,9 +45,12 @@ def read_labelled(content: bytes, request: Request) -> Table:
 
 
 def _column(name: str, about: Any) -> Column:
-    ranges = [(own["lo"], own["hi"]) for own in about.missing_ranges.get(name, ()) if not isinstance(own["lo"], str)]
+    is_text = about.readstat_variable_types[name] == "string"  # Stata labels its numbers' gaps with letters too
+    ranges = [
+        (own["lo"], own["hi"]) for own in about.missing_ranges.get(name, ()) if isinstance(own["lo"], str) == is_text
+    ]
     labels = about.variable_value_labels.get(name, {})
-    labels = {float(code): cell_text(label) for code, label in labels.items() if not isinstance(code, str)}
+    labels = {code: cell_text(label) for code, label in labels.items() if isinstance(code, str) == is_text}
     missing = {code for code in labels if any(low <= code <= high for low, high in ranges)}
     missing |= {low for low, high in ranges if low == high}
     wording = cell_text(about.column_names_to_labels.get(name) or "")

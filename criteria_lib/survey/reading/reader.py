@@ -15,11 +15,11 @@ from ...ratings.account import WEIGHT, usable_rows
 from ...ratings.cells import cell_text, cell_value, plain
 from ...ratings.notes import in_figures
 from ...ratings.ratings import ROLES, Ratings
-from ...ratings.scale import Scale, ScaleSpec, declared_scale
+from ...ratings.scale import Scale, ScaleSpec
 from .files import Source, read_table
 from .labels import short_labels
-from .remarks import against_the_data, on_no_answer
-from .scales import read_values
+from .remarks import against_the_data, on_no_answer, on_scales
+from .scales import declared, read_values
 from .spellings import one_spelling
 from .table import Column, Request, Table, matches
 from .weights import read_weights
@@ -50,8 +50,8 @@ def read_ratings(
             an open file or an upload); a DataFrame; or `Ratings`. It is never changed.
         overall: The column with the overall rating. Any column also answers to its question's wording.
         criteria: The columns with the criteria, up to 20.
-        scale: One `(low, high)` for all columns, or a dict from columns to their ends or to their labels in order.
-            It may be left out for value labels, numbered labels and the common English answers.
+        scale: `(worst, best)`, or every level from worst to best: one for all columns, or a dict by column. It may be
+            left out where a column's words belong to a standard English scale. A higher value in the result is better.
         user: The column that names the rater, if any. Ids read from text files and workbooks stay text.
         item: The column that names the thing rated, if any.
         segment: The column that names a group of raters, if any.
@@ -62,8 +62,8 @@ def read_ratings(
         encoding: That of a file which is neither Unicode nor Windows-1252, such as "cp1251".
 
     Returns:
-        `Ratings`. One `ValueError` names each value that is off its scale, with its column and line, and each scale
-        that is in doubt, with arguments to check and paste.
+        `Ratings`. One `ValueError` names each value that is off its scale, with its column and line, and asks
+        about each scale that is not settled.
 
     Example:
         >>> import criteria_lib as cl
@@ -72,6 +72,7 @@ def read_ratings(
         Ratings: your data
         Rows read 3; kept 3.
         The papers' models need complete rows. For them: dropped: incomplete 1; kept 2.
+        The overall rating is “liking”: its worst answer is “1”, and its best “5”.
         Most often lacking: food (1).
     """
     criteria = [criteria] if isinstance(criteria, str) else list(criteria)
@@ -90,23 +91,29 @@ def read_ratings(
     table = read_table(source.answers if isinstance(source, Ratings) else source, request)
     if table.cells.empty:
         raise ValueError("The table has no rows.")
-    about = {name: table.columns[name] for name in rated}
+    specs: dict[str, Any] = {}
     if isinstance(source, Ratings):
-        about = {name: Column(name, source.labels.get(name, "")) for name in rated}
-    declared = _declared_scales(scale, about)
-    codes = _missing_codes(missing, about, declared)
-    reading = read_values(table, rated, declared, codes)
-    values = reading.values
+        specs = {name: source.scales[name] for name in rated if name in source.scales}
+        for name, own in specs.items():
+            table.columns[name] = Column(
+                name, source.labels[name], value_labels=dict(zip(own.levels, own.labels, strict=False))
+            )
+    about = {name: table.columns[name] for name in rated}
+    given = _by_column(scale, about) if isinstance(scale, Mapping) else dict.fromkeys(rated, scale)
+    specs |= {name: spec for name, spec in given.items() if spec is not None}
+    codes = _missing_codes(missing, about, {name: declared(spec, name)[0] for name, spec in specs.items()})
+    values, scales, codings = read_values(table, rated, specs, codes)
     shown = _shown(about, overall, labels or {})
 
-    warned = against_the_data(values, reading.scales, shown)
+    warned = against_the_data(values, scales, shown)
     for warning in warned:
         warnings.warn(warning.removeprefix("Warning: "), stacklevel=2)
-    taken = [
-        f"Scale taken from {one.basis}, for {listing(map(shown.get, one.columns), 21)}: {one.scale}."
-        for one in reading.taken
-    ]
-    remarks = [*warned, *table.remarks, *taken, *on_no_answer(table, values, codes)]
+    remarks = [*warned, *table.remarks, *on_scales(codings, scales, shown), *on_no_answer(table, codings, codes)]
+    asked = {name: column.wording or name for name, column in table.columns.items()}
+    worst, best = codings[overall].worst_and_best
+    legend = f"The overall rating is “{asked[overall]}”: its worst answer is “{worst}”, and its best “{best}”."
+    legend += f" The weight is “{asked[weight]}”." if weight else ""
+    legend += f" The groups are those of “{asked[segment]}”." if segment else ""
 
     columns = {name: f"{name} rating" if name in ROLES else str(name) for name in criteria} | {overall: "overall"}
     numbers = pd.DataFrame({columns[name]: values[name] for name in rated})
@@ -120,12 +127,13 @@ def read_ratings(
         remarks += respelled
     ratings = Ratings(
         frame=pd.DataFrame(named | dict(numbers[used])).reset_index(drop=True),
-        scales={columns[name]: reading.scales[name] for name in rated},
+        scales={columns[name]: scales[name] for name in rated},
         name=_name(source),
         simulated=isinstance(source, Ratings) and source.simulated,
         left_out=left_out,
         gaps=gaps,
         labels={columns[name]: columns[name] if shown[name] == str(name) != overall else shown[name] for name in rated},
+        legend=legend,
         remarks=tuple(remarks),
         origin=_origin(source) + (f" {table.sheet}" if table.sheet else ""),
     )
@@ -173,11 +181,6 @@ def _by_column(settings: Mapping[str, Any], columns: Mapping[str, Column]) -> di
             raise unknown("rating column", key, rated)
         by_name[rated[places[0]]] = value
     return by_name
-
-
-def _declared_scales(scale: ScaleSpec | None, columns: Mapping[str, Column]) -> dict[str, Scale]:
-    specs = _by_column(scale, columns) if isinstance(scale, Mapping) else dict.fromkeys(columns, scale)
-    return {name: declared_scale(spec, name) for name, spec in specs.items() if spec is not None}
 
 
 def _shown(columns: Mapping[str, Column], overall: str, given: Mapping[str, str]) -> dict[str, str]:

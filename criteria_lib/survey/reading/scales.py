@@ -1,115 +1,95 @@
-"""Each rating column's scale and values: as declared, or as the file leaves no doubt. Any doubt is put to the user."""
+"""Each rating column's scale and values, with a higher value always the better one. What is not known is asked."""
 
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
-from pandas.api.types import is_numeric_dtype
+import pandas as pd
 
 from ...arrays import Array
-from ...ratings.cells import cell_value, numbered, plain
-from ...ratings.scale import Scale
-from ...ratings.values import WORD, checked_scale, parse_cells
-from .proposals import TURNED, Proposal, propose, tidy
+from ...checks import listing
+from ...ratings.cells import cell_value, plain
+from ...ratings.scale import Scale, declared_scale
+from ...ratings.values import WORD, checked_scale
+from .answers import Answer, answers_in, ratings_among
+from .directions import Coding, by_list, by_numbers
+from .questions import question, settled, with_the_same_answers
 from .table import Table
 
 WORDING_ROWS = 5  # how far down the questions' wording may stand
+HOW_TO_ANSWER = """Answer from your questionnaire.
+- Numbers, labelled or not: scale=(worst, best). So scale=(5, 1) says that 1 is the best of five.
+- Words, or words beside numbers: every level from worst to best, as in scale=["Bad", "So-so", "Fine"].
+- Codes that are not ratings: missing=[8, 9].
+- For one column: scale={"overall": (0, 10)}, missing={"overall": [99]}."""
 
 
 class ScaleError(ValueError):
-    """All that is wrong or in doubt in a file, with the arguments that would read it if the guesses are right."""
+    """The `faults` in a file's ratings, and the `questions` that it leaves open."""
 
-    def __init__(self, problems: Sequence[str], scale: dict[str, Any], missing: dict[str, list[Any]]) -> None:
-        super().__init__(problems, scale, missing)
-        self.problems = problems
-        self.scale = scale
-        self.missing = missing
+    def __init__(self, faults: Sequence[str], questions: Sequence[str]) -> None:
+        super().__init__(faults, questions)
+        self.faults = faults
+        self.questions = questions
 
     def __str__(self) -> str:
-        arguments = f"scale={self.scale!r}" + (f", missing={self.missing!r}" if self.missing else "")
-        return self.with_advice(arguments)
+        return self.with_advice(HOW_TO_ANSWER)
 
-    def with_advice(self, arguments: str) -> str:
-        advice = ["Check these against your questionnaire, change what is wrong, and give them:", arguments]
-        return "\n".join([*self.problems, *(advice if self.scale else [])])
+    def with_advice(self, advice: str) -> str:
+        return "\n".join([*self.faults, *self.questions, advice if self.questions else ""]).strip()
 
 
-@dataclass(frozen=True)
-class Reading:
-    scales: dict[str, Scale]
-    values: dict[str, Array]
-    taken: list[Proposal]  # the scales that were not declared
+def declared(spec: Any, name: str) -> tuple[Scale, bool]:
+    """A `scale` argument as a rising scale, and whether it was given falling."""
+    numbers = isinstance(spec, list | tuple | range) and len(spec) > 1 and not any(isinstance(one, str) for one in spec)
+    falling = numbers and spec[0] > spec[-1]
+    return declared_scale(spec[::-1] if falling else spec, name), falling
 
 
 def read_values(
-    table: Table, rated: Sequence[str], declared: Mapping[str, Scale], missing: Mapping[str, Collection[Any]]
-) -> Reading:
-    declared = {name: scale for name, scale in declared.items() if not _runs_backwards(table, name, scale, missing)}
-    undeclared = [name for name in rated if name not in declared]
-    proposals = _about(undeclared, table, rated, missing)
-    scales = {name: one.scale for one in proposals for name in one.columns if one.scale} | dict(declared)
-    problems = [one.doubt() for one in proposals if not one.basis]
-    set_aside = {name: [*one.codes, *one.unsure] for one in proposals for name in one.columns}
-    values = {}
-    for name in filter(scales.__contains__, rated):
-        codes = [*missing[name], *set_aside.get(name, ())]
-        values[name] = parse_cells(table.cells[name], scales[name], codes, table.columns[name].value_labels)
+    table: Table, rated: Sequence[str], specs: Mapping[str, Any], missing: Mapping[str, Collection[Any]]
+) -> tuple[dict[str, Array], dict[str, Scale], dict[str, Coding]]:
+    """The values, scales and codings of the `rated` columns, of which the last is the overall rating."""
+    answers = {name: answers_in(table, name, missing[name]).values() for name in rated}
+    codings: dict[str, Any] = settled(answers, rated[-1])
+    faults = []
+    for name, spec in specs.items():
+        scale, falling = declared(spec, name)
+        complete = bool(table.columns[name].value_labels)
+        if scale.labels:
+            codings[name] = by_list(answers[name], scale)
+        else:
+            codings[name] = by_numbers(answers[name], scale, falling, name == rated[-1], complete)
+    unknown = {name: answers[name] for name in rated if not codings.get(name)}
+    if misfits := [name for name in unknown if name in specs]:
+        faults.append(f"The ends given do not fit the labels of {listing(misfits, 30)}.")
+    values = {name: _values(table.cells[name], answers[name], codings[name]) for name in rated if name not in unknown}
 
     wording = _wording(table, values)
-    faulty = []
-    for name in values:
-        values[name][wording] = np.nan
+    scales = {}
+    for name, own in values.items():
+        own[wording] = np.nan
         try:
-            scales[name] = checked_scale(table.cells[name], values[name], scales[name])
+            scales[name] = checked_scale(table.cells[name], own, codings[name].scale)
         except ValueError as fault:
-            problems.append(str(fault))
-            faulty.append(name)
-    if problems:
-        worded = [one for one in _about(faulty, table, rated, missing) if one.scale and one.scale.labels]
-        raise _error(problems, table, declared, missing, [*(one for one in proposals if not one.basis), *worded])
-    return Reading({name: scales[name] for name in rated}, values, proposals)
+            faults.append(str(fault))
+    if faults or unknown:
+        questions = [question(table, names, answers) for names in with_the_same_answers(unknown)]
+        raise ScaleError([*faults, *(table.remarks if table.assumed_encoding else [])], questions)
+    for name, scale in scales.items():
+        if codings[name].falling:
+            values[name] = (scale.low + scale.high - values[name]).round(10)
+            levels = (scale.low + scale.high - np.flip(scale.levels)).round(10)
+            scales[name] = Scale(tuple(levels.tolist()), scale.labels[::-1], scale.stepped)
+    return values, scales, codings
 
 
-def _runs_backwards(table: Table, name: str, scale: Scale, missing: Mapping[str, Collection[Any]]) -> bool:
-    """Two declared ends do not say which is the good one. Labels that run from best to worst do."""
-    cells = table.cells[name]
-    different = () if is_numeric_dtype(cells) else cells.unique()
-    if scale.labels or not (table.columns[name].value_labels or any(map(numbered, map(cell_value, different)))):
-        return False
-    [one] = propose(table, [name], missing)
-    same_ends = one.scale is not None and (one.scale.low, one.scale.high) == (scale.low, scale.high)
-    return same_ends and one.basis.endswith(TURNED)
-
-
-def _about(
-    names: Sequence[str], table: Table, rated: Sequence[str], missing: Mapping[str, Collection[Any]]
-) -> list[Proposal]:
-    """The proposals for some columns, made in the light of all."""
-    proposals = propose(table, rated, missing) if names else []
-    narrowed = [replace(one, columns=[name for name in one.columns if name in names]) for one in proposals]
-    return [one for one in narrowed if one.columns]
-
-
-def _error(
-    problems: list[str],
-    table: Table,
-    declared: Mapping[str, Scale],
-    missing: Mapping[str, Collection[Any]],
-    proposals: list[Proposal],
-) -> ScaleError:
-    as_given = {name: Proposal([name], scale).spec for name, scale in declared.items()}
-    specs = as_given | {name: one.spec for one in proposals for name in one.columns if one.scale}
-    codes = {name: list(own) for name, own in missing.items()}
-    for one in proposals:
-        for name in one.columns if one.scale else ():
-            present = parse_cells(table.cells[name], Scale((0, 1)))
-            codes[name] += [tidy(code) for code in (*one.unsure, *one.codes) if code in present]
-            held = {*table.cells[name].dropna().unique(), *table.columns[name].value_labels.values()}
-            codes[name] += [stray for stray in one.strays if cell_value(stray) in map(cell_value, held)]
-    in_order = {name: specs[name] for name in missing if name in specs} if specs != as_given else {}
-    hints = table.remarks if table.assumed_encoding else []
-    return ScaleError([*problems, *hints], in_order, {name: own for name, own in codes.items() if own})
+def _values(cells: pd.Series, answers: Collection[Answer], coding: Coding) -> Array:
+    """Each cell's level, with NaN for no answer and `WORD` for anything else."""
+    levels = {one.code: WORD for one in ratings_among(answers) if one.code != "none"}
+    levels |= {one.code: coding.levels[one] for one in answers if one in coding.levels}
+    codes, different = pd.factorize(cells)
+    return np.array([*(levels.get(cell_value(cell), np.nan) for cell in different), np.nan])[codes]
 
 
 def _wording(table: Table, values: dict[str, Array]) -> Array:

@@ -1,10 +1,9 @@
 """One segment typed in several ways, as in "South", "south" and "South."."""
 
-from unicodedata import normalize
-
 import pandas as pd
 
 from ...checks import listing
+from ...ratings.cells import plain
 
 
 def one_spelling(segments: pd.Series) -> tuple[pd.Series, list[str]]:
@@ -13,7 +12,7 @@ def one_spelling(segments: pd.Series) -> tuple[pd.Series, list[str]]:
     changed = {}
     for name in segments.value_counts().index:
         if isinstance(name, str):
-            key = " ".join(normalize("NFKC", name).casefold().split()).removesuffix(".")
+            key = plain(name).removesuffix(".")
             if commonest.setdefault(key, name) != name:
                 changed[name] = commonest[key]
     if not changed:

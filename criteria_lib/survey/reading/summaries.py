@@ -6,7 +6,7 @@ from collections.abc import Collection, Sequence
 from typing import Any
 
 from ...ratings.cells import cell_text, cell_value
-from .answers import known_words
+from .standard_scales import known_words
 
 FOOT_ROWS = 20  # how far up from the end summaries are looked for
 SUMMARY = re.compile(

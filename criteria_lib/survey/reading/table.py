@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 import pandas as pd
 
@@ -11,6 +12,7 @@ from ...checks import listing, unknown
 from ...ratings.cells import cell_text, plain
 
 MAX_ROWS = 10_000_000
+STATUS = "Status"  # Qualtrics' column that tells previews and spam, which is read whether named or not
 GRID_ROW = re.compile(r"(.*?)\s*\[(.+)\]", re.DOTALL)
 
 
@@ -22,8 +24,8 @@ class Column:
     wording: str = ""
     question: str = ""
     part: str = ""
-    value_labels: Mapping[float, str] = frozendict()
-    missing: tuple[float, ...] = ()  # codes that the file itself declares
+    value_labels: Mapping[Any, str] = frozendict()
+    missing: tuple[Any, ...] = ()  # codes that the file itself declares
 
 
 @dataclass(frozen=True)
@@ -113,4 +115,5 @@ def places_of(columns: Sequence[Column], names: Sequence[str] | None) -> dict[st
         raise ValueError("\n".join(faults))
     if len(set(places.values())) < len(names):
         raise ValueError(f"A column can have one role only, but one is named twice among {listing(names, 30)}.")
-    return places
+    status = [place for place, column in enumerate(columns) if column.name == STATUS and place not in places.values()]
+    return dict(zip([STATUS], status, strict=False)) | places

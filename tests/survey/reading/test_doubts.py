@@ -24,31 +24,22 @@ def in_words(words):
     return SURVEY.map(lambda level: words[level - 1])
 
 
-def read_as_proposed(frame):
-    with pytest.raises(ScaleError) as asked:
-        cl.read_ratings(frame, **COLUMNS)
-    return cl.read_ratings(frame, **COLUMNS, scale=asked.value.scale, missing=asked.value.missing)
-
-
 @pytest.mark.parametrize(
     ("words", "stray"),
     [(AGREE, "Was away"), (AGREE, "-99"), (numbered(GERMAN), "6 - weiß nicht"), (numbered(AGREE), "6 - Keine Angabe")],
 )
-def test_a_stray_answer_is_asked_about_and_proposed_as_none(words, stray):
+def test_a_stray_answer_is_asked_about(words, stray):
     frame = in_words(words)
     frame.loc[:19, "b"] = stray
-    assert np.array_equal(read_as_proposed(frame).frame, SURVEY[20:])
-
-
-def test_unknown_words_in_every_column_are_put_in_a_line():
-    order = read_as_proposed(in_words(GERMAN)).scales["a"].labels
-    assert list(order) in (GERMAN, GERMAN[::-1])
+    with pytest.raises(ScaleError, match=f"'{stray}' .20×"):
+        cl.read_ratings(frame, **COLUMNS)
+    assert np.array_equal(cl.read_ratings(frame, **COLUMNS, scale=words, missing=[stray]).frame, SURVEY[20:])
 
 
 def test_declared_ends_keep_labels_the_right_way_up():
     frame = in_words(numbered(AGREE[::-1])[::-1])
     ratings = cl.read_ratings(frame, **COLUMNS, scale=(1, 5))
-    assert np.array_equal(ratings.frame, SURVEY) and "turned round" in repr(ratings)
+    assert np.array_equal(ratings.frame, SURVEY) and "run against the ends given" in repr(ratings)
 
 
 LINES = SURVEY.rename_axis("id").to_csv().splitlines()

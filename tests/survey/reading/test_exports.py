@@ -1,11 +1,10 @@
-"""Survey tools' exports, in Python and by the command. `tests/test_form.py` takes them through the form."""
+"""Survey tools' exports, in Python and by the command. `tests/survey/test_form.py` takes them through the form."""
 
 import bz2
 import gzip
 import io
 import lzma
 import re
-import shlex
 import zipfile
 
 import numpy as np
@@ -19,9 +18,9 @@ from criteria_lib import explorers as ex
 from criteria_lib import plots
 from criteria_lib.cli import main
 from criteria_lib.plots.export import alt_text
-from criteria_lib.ratings.no_answer import means_no_answer
 from criteria_lib.survey.reading import files, table
-from criteria_lib.survey.reading.answers import answer_sets, in_order
+from criteria_lib.survey.reading.no_answer import means_no_answer
+from criteria_lib.survey.reading.standard_scales import shortest_scale, standard_scales
 from tests.survey.exports import EXPORTS, FIVE, MEANS, PARTS, PLAIN, QUALTRICS, READABLE, REFUSED
 
 AB = {"overall": "b", "criteria": ["a"]}
@@ -38,7 +37,7 @@ def options_of(settings):
     scale = settings.get("scale", {})
     for name, ends in scale.items() if isinstance(scale, dict) else [(None, scale)]:
         words += [*(["--scale-of", name] if name else ["--scale"]), *map(str, ends)]
-    return words
+    return words + (["--missing", *map(str, settings["missing"])] if "missing" in settings else [])
 
 
 @pytest.mark.filterwarnings("error")
@@ -61,21 +60,15 @@ def test_each_faulty_file_is_refused_by_name(name, capsys):
     assert re.search(REFUSED[name], capsys.readouterr().err)
 
 
-@pytest.mark.parametrize(("name", "given"), [("code_six.csv", {}), ("worded_ends.csv", FIVE), ("plain.csv", {})])
-def test_the_arguments_in_an_error_can_be_pasted(name, given, tmp_path, capsys):
-    with pytest.raises(ValueError) as error:
-        cl.read_ratings(EXPORTS / name, **PLAIN, **given)
-    assert_the_survey(cl.read_ratings(EXPORTS / name, **PLAIN, **eval(f"dict({str(error.value).splitlines()[-1]})")))
-    assert "missing" not in str(error.value) or name == "code_six.csv"
-    command = ["report", str(EXPORTS / name), *options_of(PLAIN | given), "--output", str(tmp_path / "r.html")]
-    assert main(command) == 1
-    assert main([*command, *shlex.split(capsys.readouterr().err.splitlines()[-1])]) == 0
-    assert "kept 148" in capsys.readouterr().out
-
-
-def test_a_seven_point_overall_is_not_taken_for_codes():
-    with pytest.raises(ValueError, match=r"'overall': \(1, 7\)}$"):
+def test_a_question_shows_each_groups_answers_and_says_how_to_answer(capsys):
+    with pytest.raises(
+        ValueError, match=r"(?s)'value': the .*'5' \(\d+×\)\. .*'overall': the .*'7'.*scale=\(worst, best\)"
+    ):
         cl.read_ratings(EXPORTS / "seven_point_overall.csv", **PLAIN)
+    assert main(["report", str(EXPORTS / "code_six.csv"), *options_of(PLAIN)]) == 1
+    assert "--scale WORST BEST" in capsys.readouterr().err
+    assert_the_survey(cl.read_ratings(EXPORTS / "code_six.csv", **PLAIN, **FIVE, missing=[6]))
+    assert_the_survey(cl.read_ratings(EXPORTS / "worded_ends.csv", **PLAIN, **FIVE))
 
 
 def test_other_ways_to_name_and_declare():
@@ -152,8 +145,8 @@ def workbook(rows, merged=None):
         (b"Good,Fair\nPoor,Good\n", "no header"),
         (workbook([["a", "b"], [1, 2], [None, 3]], "A2:A3"), "merged cells, first on row 2"),
         (workbook([["a", "b"], [1, 2], [2, "=A3+1"]]), "formulas with no saved values, first on row 3"),
-        (b"a,b\nGut,Gut\nSchlecht,Mittel\nGut,Schlecht\n", "are these answers in order"),
-        (b"a,b\nAgree,Agree\nDisagree,Agree\nAgree,Other\nAgree,Disagree\n", "are these answers in order"),
+        (b"a,b\nGut,Gut\nSchlecht,Mittel\nGut,Schlecht\n", "order from worst to best"),
+        (b"a,b\nAgree,Agree\nDisagree,Agree\nAgree,Other\nAgree,Disagree\n", "order from worst to best"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
@@ -191,8 +184,8 @@ def test_the_limits_hold_once_unpacked(pack, monkeypatch):
 
 
 def test_every_answer_set_is_found_from_its_own_words():
-    for answers in answer_sets()[::7]:
-        assert in_order(answers) == answers and not any(map(means_no_answer, answers))
+    for answers in standard_scales()[::7]:
+        assert shortest_scale(set(answers)) == answers and not any(map(means_no_answer, answers))
 
 
 def labelled_file(tmp_path, frame, labels, write=pyreadstat.write_sav, **more):
@@ -204,11 +197,11 @@ def test_value_labels_that_run_backwards_or_hide_a_code(tmp_path):
     frame = pd.DataFrame({"a": [1.0, 2, 4], "b": [1.0, 3, 4]})
     backwards = {1: "Very satisfied", 2: "Satisfied", 3: "Dissatisfied", 4: "Very dissatisfied", 8: "Refused"}
     assert cl.read_ratings(labelled_file(tmp_path, frame, backwards), **AB).frame["a"].tolist() == [4, 3, 1]
-    ends = cl.read_ratings(labelled_file(tmp_path, frame, {0: "Not at all", 10: "Utterly"}), **AB)
+    ends = cl.read_ratings(labelled_file(tmp_path, frame, {0: "Poor", 10: "Excellent"}), **AB)
     assert ends.frame["a"].tolist() == [1, 2, 4] and ends.scales["a"].span == 10
     for code in 5, 9:
         hidden = {1: "Poor", 2: "Fair", 3: "Good", 4: "Excellent", code: "Never been there"}
-        with pytest.raises(ValueError, match="is each a rating"):
+        with pytest.raises(ValueError, match="Never been there a rating, or a code"):
             cl.read_ratings(labelled_file(tmp_path, frame, hidden), **AB)
 
 
@@ -271,7 +264,7 @@ def spss_or_stata(cells, rng, made):
 def test_a_random_survey_reads_back_equal_or_is_refused_by_name(export, seed, tmp_path):
     rng = np.random.default_rng([seed, len(export.__name__)])
     foreign = seed % 5 == 0
-    usual = answer_sets()[rng.integers(len(answer_sets()))]
+    usual = standard_scales()[rng.integers(len(standard_scales()))]
     answers = ["Mauvais", "Moyen", "Très bon"] if foreign else [word.capitalize() for word in usual]
     codes = rng.integers(1, len(answers) + 1, (rng.integers(40, 160), 4))
     codes[1:][rng.random(codes[1:].shape) < 0.05] = 0
@@ -280,8 +273,8 @@ def test_a_random_survey_reads_back_equal_or_is_refused_by_name(export, seed, tm
     cells = np.array([rng.choice(["", "N/A", "Don’t know", "Prefer not to say"]), *written])[codes].tolist()
     source, names = export(cells, rng, (tmp_path, codes, answers))
     columns = {"overall": names[3], "criteria": names[:3]}
-    if foreign and export is not spss_or_stata:
-        with pytest.raises(ValueError, match="(?s)are these answers in order.*Très bon"):
+    if foreign or not shortest_scale(set(usual), needs_best_end=True):
+        with pytest.raises(ValueError, match=f"(?s)the answers are .*{answers[-1]}"):
             cl.read_ratings(source, **columns)
         columns["scale"] = answers
     ratings = cl.read_ratings(source, **columns)

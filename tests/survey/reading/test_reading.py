@@ -8,7 +8,6 @@ import pytest
 import criteria_lib as cl
 from criteria_lib.survey.reading import body, table
 from criteria_lib.survey.reading.files import read_table
-from criteria_lib.survey.reading.proposals import propose
 
 INPUTS = Path(__file__).parent / "inputs"
 CLEAN = (INPUTS / "clean.csv").read_text()
@@ -62,8 +61,8 @@ def test_labels():
         ("mixed_scales.csv", {}, "'overall' has 13 value.s. above 5.*not mend a changed scale"),
         ("clean.csv", {"overall": "overal"}, "no column 'overal'. Did you mean 'overall'"),
         ("clean.csv", {"missing": [3]}, "missing code 3 is a rating on the scale"),
-        ("clean.csv", {"scale": (5, 1)}, "must be .low, high."),
-        ("clean.csv", {"scale": {"food": (1, 5)}}, "'service', 'value', 'overall': bare numbers"),
+        ("clean.csv", {"scale": (5, 5)}, "must be .low, high."),
+        ("clean.csv", {"scale": {"food": (1, 5)}}, "'service', 'value': the answers are"),
         ("clean.csv", {"criteria": ["food", "food"]}, "named twice"),
         ("clean.csv", {"criteria": list("abcdefghijklmnopqrstu")}, "limit of 20"),
         ("absent.csv", {}, "no file"),
@@ -160,23 +159,3 @@ def test_the_criteria_that_cost_most_rows_are_named():
 
 def test_with_no_names_given_a_row_of_numbers_is_not_the_header():
     assert list(read_table(b",a,b\n0,1,2\n1,4,5\n", table.Request()).columns) == ["a", "b"]
-
-
-@pytest.mark.parametrize(
-    ("numbers", "ends", "codes", "unsure"),
-    [
-        ([0, 1, 2, 3, 4, 5, 6], (1, 5), [], [0, 6]),
-        ([1, 2, 3, 4, 5, 9, 99, -99], (1, 5), [-99, 9, 99], []),
-        ([2, 3, 4], (1, 5), [], []),
-        (range(1, 8), (1, 7), [], []),
-        (range(11), (0, 10), [], []),
-        ([*range(1, 11), 99], (1, 10), [99], []),
-        (range(3, 100), (0, 100), [], []),
-        (range(-2, 3), (-2, 2), [], []),
-        ([0, 1], (0, 1), [], []),
-    ],
-)
-def test_what_is_proposed_for_numbers_beside_a_five_point_column(numbers, ends, codes, unsure):
-    frame = pd.DataFrame({"a": np.resize([1, 2, 3, 4, 5], 400), "b": np.resize(list(numbers), 400)})
-    proposal = propose(read_table(frame, table.Request()), ["a", "b"])[-1]
-    assert (proposal.spec, proposal.codes, proposal.unsure, proposal.basis) == (ends, codes, unsure, "")

@@ -2,7 +2,7 @@
 
 import re
 
-from .cells import BLANKS, numbered
+from ...ratings.cells import BLANKS, numbered
 
 NO_ANSWER = re.compile(
     r"(i )?((do not|don't|dont) (know|remember|recall|use)( it| this)?"
