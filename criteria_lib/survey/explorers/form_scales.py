@@ -155,8 +155,8 @@ class ScaleEditor:
             )
             buttons[-1].on_click(lambda _, by=by: self.move(answer, by))
         name = words(f"{answer.shown} ({self.counts[answer.code]:,}×)")
-        name.layout.width = "24em"
-        return widgets.HBox([*buttons, name, self.absent[answer]])
+        name.layout.min_width = "12em"
+        return widgets.HBox([*buttons, name, self.absent[answer]], layout={"align_items": "center"})
 
 
 def editors_for(table: Table, rated: Sequence[str], overall: str, on_change: Callable[[], None]) -> list[ScaleEditor]:

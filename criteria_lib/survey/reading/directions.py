@@ -15,6 +15,7 @@ from .answers import Answer, ratings_among
 from .standard_scales import known_words, shortest_scale
 
 MOST_LABELLED = 11  # levels; a longer scale with only some of them labelled is one of numbers
+UNCHOSEN = 1  # levels that may lie unseen between a run of numbers and the declared ends
 
 
 @dataclass(frozen=True)
@@ -46,9 +47,8 @@ def by_the_file(answers: Collection[Answer], needs_best_end: bool) -> Coding | N
     given = ratings_among(answers)
     standard = shortest_scale({one.words for one in given if one.words}, needs_best_end)
     numbers = _numbers(given, standard)
-    ranks = [standard.index(one.words) for one in numbers if one.words] if standard else []
-    in_order = len(set(ranks)) == len(ranks) > 1 and sorted(ranks) in (ranks, ranks[::-1])
-    if in_order and len(numbers) == len(given):
+    ranks = _ranks(numbers, standard)
+    if len(ranks) > 1 and _in_order(ranks) and len(numbers) == len(given) and not _has_empty_codes(given, standard):
         first, *_, last = numbers
         ends = Scale((numbers[first], numbers[last]), stepped=True)
         coding = (
@@ -72,31 +72,58 @@ def by_numbers(
     """With the two ends declared, or every number. `complete` says that the file lists unused levels too."""
     given = ratings_among(answers)
     standard = shortest_scale({one.words for one in given if one.words})
-    numbers = _numbers(given, standard[::-1] if falling else standard)
+    numbers = _numbers(given, standard[::-1] if falling else standard, scale)
     near = {one: number for one, number in numbers.items() if scale.low - 1 <= number <= scale.high + 1}
-    worded = [one for one in near if one.words]
+    worded = {one.words: number for one, number in near.items() if one.words}
     if len(worded) > 1:
         lowest, *_, highest = near.values()
         # In a text file, an end that nobody chose is not seen.
         unseen = 0 if complete else max(len(standard) - (highest - lowest + 1), 0) if standard else 1
-        if lowest < scale.low or highest > scale.high or scale.span - (highest - lowest) > unseen:
+        fits = scale.low <= lowest and highest <= scale.high and scale.span - (highest - lowest) <= unseen
+        if not fits or not _in_order(_ranks(near, standard)):
             return None
-    known = [one.words for one in worded if one.words in known_words()]
-    order = shortest_scale({*known[:1], *known[-1:]}, needs_best_end)
-    turned = not falling and bool(order) and order.index(known[0]) > order.index(known[-1])
+    turned = not falling and _runs_backwards(worded, scale, needs_best_end)
     remark = "The file's words run against the ends given, and were followed" if turned else ""
     return Coding(_labelled(scale, near) if len(worded) > 1 else scale, numbers, falling or turned, remark)
 
 
-def _numbers(given: Sequence[Answer], order: list[str]) -> dict[Answer, float]:
+def _numbers(given: Sequence[Answer], order: list[str], scale: Scale | None = None) -> dict[Answer, float]:
     """The answers that have a number, rising. Two words beside a run of numbers are its ends, in this `order`."""
     numbers: dict[Answer, Any] = {one: one.number for one in given if one.number is not None}
     run = list(numbers.values())
     loose = [one for one in given if one.number is None]
-    if order and len(loose) == 2 and run and run[0] in (1, 2) and (np.diff(run) == 1).all():
-        low, high = sorted(loose, key=lambda one: order.index(one.words))
+    if not (order and len(loose) == 2 and run):
+        return numbers
+    low, high = sorted(loose, key=lambda one: order.index(one.words))
+    if scale and scale.low < run[0] and run[-1] < scale.high and scale.span - (run[-1] - run[0]) <= 2 + UNCHOSEN:
+        return {low: scale.low, **numbers, high: scale.high}
+    if run[0] in (1, 2) and (np.diff(run) == 1).all():
         return {low: run[0] - 1, **numbers, high: run[-1] + 1}
     return numbers
+
+
+def _ranks(answers: Collection[Answer], standard: list[str]) -> list[int]:
+    return [standard.index(one.words) for one in answers if one.words in standard]
+
+
+def _in_order(ranks: list[int]) -> bool:
+    return sorted(set(ranks)) in (ranks, ranks[::-1])
+
+
+def _has_empty_codes(given: Sequence[Answer], standard: list[str]) -> bool:
+    """As 1, 2, 3, 6 and 7 have, where their value labels spell a whole scale. The codes between are no levels."""
+    codes = [one.code for one in given if one.words and isinstance(one.code, float)]
+    return len(codes) == len(given) == len(standard) and max(codes) - min(codes) >= len(codes)
+
+
+def _runs_backwards(numbers: dict[str, float], scale: Scale, needs_best_end: bool) -> bool:
+    """Whether the standard words among these, which come by rising number, put the best end first."""
+    known = [words for words in numbers if words in known_words()]
+    order = shortest_scale({*known[:1], *known[-1:]}, needs_best_end)
+    if not order:
+        return False
+    at_the_wrong_end = numbers.get(order[-1]) == scale.low or numbers.get(order[0]) == scale.high
+    return at_the_wrong_end or order.index(known[0]) > order.index(known[-1])
 
 
 def _labelled(ends: Scale, numbers: dict[Answer, float]) -> Scale:

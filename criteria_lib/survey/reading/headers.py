@@ -8,7 +8,7 @@ from itertools import islice
 from typing import Any
 
 from ...checks import listing
-from ...ratings.cells import BLANKS, cell_text, cell_value, plain
+from ...ratings.cells import BLANKS, cell_text, cell_value, numbered, plain
 from .no_answer import means_no_answer
 from .standard_scales import known_words
 from .table import Column, Request, key, matches, places_of, with_grids
@@ -73,7 +73,8 @@ def _is_wording(row: Sequence[str], below: Sequence[Sequence[str]], request: Req
     for place, value in filled.items():
         if isinstance(value, float) or value in request.answers or value in BLANKS:
             return False
-        if value in known_words() or means_no_answer(value):
+        _, words = numbered(value) or (None, value)
+        if words in known_words() or means_no_answer(value):
             return False
         if any(place < len(other) and other[place] == row[place] for other in below):
             return False

@@ -24,7 +24,7 @@ def settled(answers: Answers, overall: str) -> dict[str, Coding]:
     for name in sorted(worded, key=lambda name: -len(worded[name])):
         labelled = {one for one in worded[name] if one.words}
         for names, held in groups:
-            if labelled and len(held & labelled) >= min(2, len(labelled)):
+            if labelled and len(held & labelled) >= min(2, len(labelled)) and _top(held) == _top(worded[name]):
                 names.append(name)
                 held |= worded[name]
                 break
@@ -36,6 +36,11 @@ def settled(answers: Answers, overall: str) -> dict[str, Coding]:
         for name in names
     }
     return {name: coding for name, coding in codings.items() if coding}
+
+
+def _top(answers: Collection[Answer]) -> float | None:
+    """The highest bare number, which tells scales of different length apart when their ends have the same words."""
+    return max((one.number for one in answers if one.number is not None and not one.words), default=None)
 
 
 def with_the_same_answers(answers: Answers) -> list[list[str]]:

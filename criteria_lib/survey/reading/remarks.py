@@ -45,9 +45,8 @@ def on_scales(codings: Mapping[str, Coding], scales: Mapping[str, Scale], labels
         if coding.remark:
             columns[coding.remark, scales[name]].append(labels[name])
         elif coding.falling:
-            columns[
-                "The numbers are turned round, so that higher is better,", " < ".join(coding.worst_and_best)
-            ].append(labels[name])
+            ends = "the file's “{}” is the worst answer, and its “{}” the best".format(*coding.worst_and_best)
+            columns["The numbers are turned round, so that higher is better,", ends].append(labels[name])
         if not coding.scale.labels and is_far_wider(coding.scale, alike):
             columns[f"Check the scale: no answer is above {max(alike):g}", coding.scale].append(labels[name])
     return [f"{what} for {listing(names, 21)}: {scale}." for (what, scale), names in columns.items()]

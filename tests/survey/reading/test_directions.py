@@ -107,6 +107,39 @@ def test_other_labelled_files(tmp_path):
     assert cl.read_ratings(tmp_path / "f", **AB).frame.to_numpy().tolist() == [[2, 3]]
 
 
+def test_scales_of_different_length_may_have_the_same_ends():
+    low, high = "Strongly disagree", "Strongly agree"
+    frame = pd.DataFrame({"a": [low, 2, 3, 4, high, high, high], "b": [low, 2, 3, 4, 5, 6, high]})
+    assert cl.read_ratings(frame, **AB).frame.max().tolist() == [5, 7]
+
+
+def test_a_pair_places_worded_ends_beside_a_level_that_nobody_chose():
+    frame = pd.DataFrame(dict.fromkeys("ab", ["Not at all likely", *range(2, 10), "Extremely likely"]))
+    assert cl.read_ratings(frame, **AB, scale=(0, 10)).frame["overall"].tolist() == [0, *range(2, 11)]
+    with pytest.raises(ScaleError, match="do not fit"):
+        cl.read_ratings(frame, **AB, scale=(0, 12))
+
+
+def test_gaps_between_labelled_codes_are_no_levels(tmp_path):
+    codes = [1.0, 2, 3, 6, 7]
+    file = labelled_file(
+        tmp_path, pd.DataFrame({"a": codes, "b": codes}), dict(zip(codes, LANGUAGES[1][0], strict=True))
+    )
+    assert cl.read_ratings(file, **AB).frame["overall"].tolist() == [1, 2, 3, 4, 5]
+
+
+def test_a_pair_does_not_fit_standard_words_out_of_order(tmp_path):
+    labels = dict(enumerate(["Strongly disagree", "Disagree", "Agree", "Strongly agree", "Neutral"], 1))
+    file = labelled_file(tmp_path, pd.DataFrame({"a": [1.0, 5], "b": [4.0, 5]}), labels)
+    with pytest.raises(ScaleError, match="do not fit"):
+        cl.read_ratings(file, **AB, scale=(1, 5))
+
+
+def test_a_rising_pair_yields_where_only_one_end_was_chosen():
+    frame = pd.DataFrame(dict.fromkeys("ab", ["1 - Excellent", "2", "3", "4"]))
+    assert cl.read_ratings(frame, **AB, scale=(1, 5)).frame["overall"].tolist() == [5, 4, 3, 2]
+
+
 def test_a_workbooks_question_row_is_no_dropped_response():
     book = workbook([["a", "b"], ["How was the food?", "And in all?"], [1, 2], [5, 4]])
     assert not cl.read_ratings(book, **AB, scale=(1, 5)).dropped
