@@ -6,7 +6,7 @@ import pytest
 
 import criteria_lib as cl
 from criteria_lib.experiments.part1.methods import METHODS
-from criteria_lib.experiments.part1.split import Split, Survey
+from criteria_lib.experiments.part1.split import Experiment, Split, split_rows
 
 PAIR = ("novelty", "relevance")
 
@@ -68,13 +68,13 @@ def test_the_result_depends_on_neither_jobs_nor_other_methods():
 
 
 def one_split(ratings):
-    survey = Survey(ratings, {0: np.arange(len(ratings.frame))})
-    return survey, Split(survey.parts[0], np.random.default_rng(0))
+    experiment = Experiment(ratings, {0: np.arange(len(ratings.frame))})
+    return experiment, Split(experiment.parts[0], *split_rows(len(ratings.frame), np.random.default_rng(0)))
 
 
 def predictions(method, ratings):
-    survey, split = one_split(ratings)
-    [(predicted, _)] = METHODS[method].predict(survey, [split])
+    experiment, split = one_split(ratings)
+    [(predicted, _)] = METHODS[method](experiment, [split])
     return predicted
 
 

@@ -136,7 +136,7 @@ ids = films.frame["item"].value_counts().index
 titles = pd.Series([f"Film {k}" for k in range(len(ids) - 1)] + ["Misérables, Les (1995)"], ids)
 ex.explore_kernels(replace(films, titles=titles))"""
     gains = "(gains := ex.explore_gains(cl.compare_models(ratings, True, 3), user=1))"
-    dot = """from criteria_lib.plots.pointing import pixels_of
+    dot = """from criteria_lib.plots.tooltips import pixels_of
 ax = gains.picture.figure.axes[0]
 x, y = ax.figure.transFigure.inverted().transform(pixels_of(ax, ax.collections[0].get_offsets())[2])
 print("dot", x, 1 - y)"""

@@ -62,7 +62,7 @@ def test_uncertainties_cover_the_truth():
         model = fitted(ratings)
         found, surface = model.weights(1)[1:], model.surface(("food", "service"), 1).pure()
         twist = 4 * 0.4 * np.outer(*[np.linspace(-0.5, 0.5, 5)] * 2)
-        truth = replace(surface, everywhere=twist.ravel()).pure().values
+        truth = replace(surface, all_cells=twist.ravel()).pure().values
         weights += (abs(found["weight"] - 0.125) < 2 * found["sd"]).tolist()
         cells += (abs(surface.values - truth) <= 2 * surface.sd).to_numpy()[surface.counts > 0].tolist()
         doubts.append([found["sd"].max(), np.nanmean(surface.sd)])

@@ -14,7 +14,8 @@ from ..reading.remarks import is_far_wider
 from ..reading.table import Table
 from .form_columns import tick, words
 
-FIRST, LAST = ENDS = "the first in the list", "the last in the list"
+FIRST = "the first in the list"
+LAST = "the last in the list"
 MOST_LISTED = 30  # different words; a column with more is free text
 
 
@@ -39,7 +40,7 @@ class ScaleEditor:
         self.best = widgets.Text(
             description="best number", layout={"width": "14em"}, style={"description_width": "8em"}
         )
-        self.best_end = widgets.RadioButtons(options=ENDS, value=None, description="The best is")
+        self.best_end = widgets.RadioButtons(options=(FIRST, LAST), value=None, description="The best is")
         self.wide = tick("The scale really is this wide, though nobody used its upper part")
         self.wide.layout.display = "none"
         self.choices = [self.change, self.worst, self.best, self.best_end, self.wide]
