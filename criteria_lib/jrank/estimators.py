@@ -88,6 +88,11 @@ class KernelPerceptron(RatingModel):
         """Users by items."""
         return pd.DataFrame(self._current(*self._alpha).toarray(), self.table_.users, self.table_.items)
 
+    @property
+    def thresholds_(self) -> Array:
+        """The cuts between neighbouring levels. PRank has one row of them for each user of `alpha_`."""
+        return self._current(*self._thresholds)
+
     def _fit_rows(self, rows: pd.DataFrame) -> None:
         super()._fit_rows(rows)
         self.rows_ = [rows]  # `partial_fit` rebuilds the kernels from them
@@ -211,11 +216,6 @@ class JRank(KernelPerceptron):
         (3, 3)
     """
 
-    @property
-    def thresholds_(self) -> Array:
-        """The cuts between neighbouring levels."""
-        return self._current(*self._thresholds)
-
     def _take_steps(self, steps: Array, margin: float | None) -> Array:
         return take_steps(steps, self._user_kernel, self._item_kernel, margin, self._item_sums, *self._thresholds)
 
@@ -271,11 +271,6 @@ class PRank(KernelPerceptron):
         >>> model.partial_fit([("Cy", "Duel")], [1]).thresholds_.shape
         (3, 2)
     """
-
-    @property
-    def thresholds_(self) -> Array:
-        """The cuts between neighbouring levels, with one row for each user of `alpha_`."""
-        return self._current(*self._thresholds)
 
     def _take_steps(self, steps: Array, margin: float | None) -> Array:
         """JRank's loop for each user in turn, as if there were no other."""

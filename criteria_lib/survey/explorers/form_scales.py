@@ -7,7 +7,7 @@ import ipywidgets as widgets
 
 from ...ratings.cells import cell_value
 from ...ratings.scale import Scale
-from ..reading.answers import Answer, answers_in, ratings_among
+from ..reading.answers import Answer, answers_in, ratings_in_any
 from ..reading.directions import Coding
 from ..reading.questions import MOST_SHOWN, counts_of, settled, with_the_same_answers
 from ..reading.remarks import is_far_wider
@@ -27,9 +27,9 @@ class ScaleEditor:
     ) -> None:
         self.coding = coding
         self.on_change = on_change
-        self.answers = {name: answers_in(table, name).values() for name in names}
+        self.answers = {name: answers_in(table, name) for name in names}
         self.counts = counts_of(table, names)
-        self.order = ratings_among(list(dict.fromkeys(one for own in self.answers.values() for one in own)))
+        self.order = ratings_in_any(self.answers.values())
         if coding:
             self.order.sort(key=lambda one: coding.levels.get(one, 0))
         self.absent = {one: tick("not a rating") for one in self.listed}
@@ -161,7 +161,7 @@ class ScaleEditor:
 
 
 def editors_for(table: Table, rated: Sequence[str], overall: str, on_change: Callable[[], None]) -> list[ScaleEditor]:
-    answers = {name: answers_in(table, name).values() for name in rated}
+    answers = {name: answers_in(table, name) for name in rated}
     codings = settled(answers, overall)
     editors = []
     for group in with_the_same_answers(answers):

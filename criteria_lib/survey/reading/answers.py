@@ -1,6 +1,6 @@
 """The different answers in a column, each as a number, as words, or as both."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -29,8 +29,8 @@ class Answer:
         return self.text if cell_value(self.text) == self.code else f"{cell_text(self.code)} = {self.text}"
 
 
-def answers_in(table: Table, name: str, missing: Collection[Any] = ()) -> dict[Any, Answer]:
-    """By code, the answers that occur or have a value label, less those declared `missing`."""
+def answers_in(table: Table, name: str, missing: Collection[Any] = ()) -> list[Answer]:
+    """The answers that occur or have a value label, less those declared `missing`."""
     labels = {cell_value(code): label for code, label in table.columns[name].value_labels.items()}
     texts = {cell_value(cell): cell_text(cell) for cell in table.cells[name].dropna().unique()} | labels
     # Labels that are numbers are the values, and the other codes keep their distance from those.
@@ -40,14 +40,14 @@ def answers_in(table: Table, name: str, missing: Collection[Any] = ()) -> dict[A
         np.polyfit(coded, [values[code] for code in coded], 1).round(9).tolist() if len(coded) > 1 else (1, 0)
     )
     absent = set(map(cell_value, missing))
-    answers = {}
+    answers = []
     for code, text in texts.items():
         said = cell_value(text)
         number, words = (said, "") if isinstance(said, float) else numbered(said) or (None, said)
         if not absent & {code, words, None if code in labels else number} and (said not in absent or code in values):
             if isinstance(code, float) and code not in values:
                 number = slope * code + shift
-            answers[code] = Answer(code, number, words, text)
+            answers.append(Answer(code, number, words, text))
     return answers
 
 
@@ -57,3 +57,8 @@ def ratings_among(answers: Collection[Answer]) -> list[Answer]:
     if any(one.words for one in given):
         given += [one for one in answers if cell_value(one.text) == "none"]
     return sorted(given, key=lambda one: (one.number is None, one.number or 0))
+
+
+def ratings_in_any(columns: Iterable[Collection[Answer]]) -> list[Answer]:
+    """Those of several columns together, each once."""
+    return ratings_among(dict.fromkeys(one for answers in columns for one in answers))

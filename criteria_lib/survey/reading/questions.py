@@ -8,7 +8,7 @@ import pandas as pd
 
 from ...checks import listing
 from ...ratings.cells import cell_value
-from .answers import Answer, ratings_among
+from .answers import Answer, ratings_among, ratings_in_any
 from .directions import Coding, by_the_file
 from .table import Table
 
@@ -65,7 +65,7 @@ def counts_of(table: Table, names: Sequence[str]) -> Counter[Any]:
 
 def question(table: Table, names: Sequence[str], answers: Answers) -> str:
     """It shows the file's own codes and labels, and proposes nothing."""
-    given = ratings_among(list(dict.fromkeys(one for name in names for one in answers[name])))
+    given = ratings_in_any(answers[name] for name in names)
     counts = counts_of(table, names)
 
     def counted(one: Answer) -> str:

@@ -27,10 +27,8 @@ def on_no_answer(table: Table, codings: Mapping[str, Coding], declared: Mapping[
     met: set[Any] = set()
     for name, coding in codings.items():
         own = table.columns[name].missing
-        met.update(
-            map(cell_value, own), *(one.names for one in answers_in(table, name).values() if one not in coding.levels)
-        )
-        unasked = [one for one in answers_in(table, name, declared[name]).values() if one not in coding.levels]
+        met.update(map(cell_value, own), *(one.names for one in answers_in(table, name) if one not in coding.levels))
+        unasked = [one for one in answers_in(table, name, declared[name]) if one not in coding.levels]
         taken |= dict.fromkeys([*map(cell_text, own), *(one.text for one in unasked if len(one.text) > 3)])
     unmet = dict.fromkeys(code for codes in declared.values() for code in codes if cell_value(code) not in met)
     remarks = [f"Taken as no answer: {listing(taken)}."] if taken else []

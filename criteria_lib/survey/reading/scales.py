@@ -50,7 +50,7 @@ def read_values(
     table: Table, rated: Sequence[str], specs: Mapping[str, Any], missing: Mapping[str, Collection[Any]]
 ) -> tuple[dict[str, Array], dict[str, Scale], dict[str, Coding]]:
     """The values, scales and codings of the `rated` columns, of which the last is the overall rating."""
-    answers = {name: answers_in(table, name, missing[name]).values() for name in rated}
+    answers = {name: answers_in(table, name, missing[name]) for name in rated}
     codings: dict[str, Any] = settled(answers, rated[-1])
     faults = []
     for name, spec in specs.items():
