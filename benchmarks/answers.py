@@ -71,10 +71,12 @@ def population(rng: Rng, rows: int, world: str) -> Population:
         curve = np.array([mean(np.where(own, level / 4, x)) for level in range(5)])[(4 * x[:, j]).astype(int)]
         if curve.var() * (1 - np.corrcoef(curve, x[:, j])[0, 1] ** 2) > LEAST_BEND * overall.var():
             columns[:, j] = curve
+    within = pd.DataFrame(columns).assign(overall=overall)
+    within -= within.groupby(segment).transform("mean")
     return Population(
         pd.DataFrame(five_levels(x), columns=NAMES).assign(segment=segment, overall=overall),
         np.array([mean(np.minimum(x + step / 4, 1)) - mean(x) for step in np.eye(4)]),
-        shares_of(shapley_r2(np.cov(columns.T, overall))),
+        shares_of(shapley_r2(within.cov().to_numpy())),
     )
 
 

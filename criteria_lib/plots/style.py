@@ -25,6 +25,8 @@ MARKERS = "osD^v"
 WIDTH = 8.4  # inches; at 100 dots an inch, what a notebook has in a window 1,280 px wide
 LABEL_GAP = 0.29  # inches from the axes down to their label
 LETTERS_AN_INCH = 12.5  # of ordinary text at 10 points
+LINE_INCHES = 0.17  # the height of a line of a label
+MOST_LINES = 5
 
 
 def label(text: Any, most: int = 32) -> str:
@@ -53,6 +55,26 @@ def labels_apart(names: Iterable[Any], most: int) -> list[str]:
             shortened = {name: label(f"…{name.removeprefix(at_a_word)}", most) for name in alike}
             labels = [shortened.get(name, own) for name, own in zip(names, labels, strict=True)]
     return labels
+
+
+def wrapped_labels(names: Iterable[Any], letters: int, lines: int = MOST_LINES) -> list[str]:
+    """`labels_apart`, on up to so many lines of so many letters."""
+    names = list(names)
+    for most in range(letters * lines, letters, -2):
+        texts = [text.replace(r"\$", "$") for text in labels_apart(names, most)]
+        wrapped = [wrap(text, letters * len(text) // _width(text)) if text else [] for text in texts]
+        if all(len(own) <= lines for own in wrapped):
+            return ["\n".join(own).replace("$", r"\$") for own in wrapped]
+    return labels_apart(names, letters)
+
+
+def inches_for(names: Iterable[Any], letters: int) -> float:
+    """The height of the tallest of their `wrapped_labels`."""
+    return LINE_INCHES * (1 + max((text.count("\n") for text in wrapped_labels(names, letters)), default=0))
+
+
+def lines_that_fit(ax: Axes, rows: int) -> int:
+    return int(ax.bbox.height / ax.figure.dpi / max(rows, 1) / LINE_INCHES)
 
 
 def name_label(name: Any, most: int = 32) -> str:
@@ -187,8 +209,9 @@ def name_rows(ax: Axes, names: Iterable[Any], most: int = 32) -> range:
         most = min(most, int(((box.x0 - edge) * _inches(ax) - 0.15) * LETTERS_AN_INCH * 1.15))
     names = list(map(str, names))
     labels = [name_label(name, max(most, 8)) for name in names]
-    if len(set(labels)) < len(set(names)):
-        labels = labels_apart(names, max(most, 8))
+    lines = lines_that_fit(ax, len(names))
+    if lines > 1 or len(set(labels)) < len(set(names)):
+        labels = wrapped_labels(names, max(most, 8), min(lines, MOST_LINES))
     ax.set_yticks(range(len(labels)), labels)
     ax.set_ylim(max(len(labels), 1) - 0.4, -0.6)
     return range(len(labels))

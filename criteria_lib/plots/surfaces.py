@@ -14,7 +14,19 @@ from mpl_toolkits.mplot3d.art3d import Poly3DCollection
 
 from ..arrays import Array
 from ..interactions.surface import FEW_RATINGS, Surface
-from .style import DIVERGING, SEQUENTIAL, WIDTH, finish, label, labels_apart, letters_across, panels, say
+from .style import (
+    DIVERGING,
+    MOST_LINES,
+    SEQUENTIAL,
+    WIDTH,
+    finish,
+    label,
+    labels_apart,
+    letters_across,
+    panels,
+    say,
+    wrapped_labels,
+)
 from .tooltips import Tooltip, on_cells, on_dots
 
 LEAST_LIMIT = 0.125  # of the overall scale's range: colours never stretch further, so that flat looks flat
@@ -188,7 +200,8 @@ def draw_surface(ax: Any, shown: Surface, colours: Colours, title: str = "", mar
         size = min(9, 11 * letters_across(ax) / sum(len(str(tick)) + 1 for tick in ticks))
         set_ticks(range(len(names)), [label(tick) for tick in ticks], fontsize=size)
     title = title or finding(shown, None if shown.user is None else label(shown.user, 12))
-    return finish(ax, title, shown.source, *labels_apart([values.columns.name, values.index.name], 24))
+    lines = 1 if ax.figure.get_layout_engine() is None else MOST_LINES  # with none, nothing would make room
+    return finish(ax, title, shown.source, *wrapped_labels([values.columns.name, values.index.name], 24, lines))
 
 
 def finding(shown: Surface, user: Hashable | None) -> str:

@@ -1,8 +1,8 @@
 """Which rows of a table can be used, with a count of the others by reason; and which rows look careless."""
 
 from collections import Counter
-from collections.abc import Mapping
-from itertools import pairwise
+from collections.abc import Mapping, Sequence
+from itertools import compress
 
 import numpy as np
 import pandas as pd
@@ -13,6 +13,8 @@ from .scale import Scale
 IDS = ("user", "item", "segment")
 WEIGHT = "sampling_weight"  # "weight" alone could be a criterion
 NO_OVERALL = "no overall rating"
+GRID = 3  # this many criteria on one scale are taken for a grid of questions
+SLIDER = 0.1  # of its range: on a slider, answers this close are one answer
 
 type Counts = Mapping[str, int]
 
@@ -53,13 +55,27 @@ def row_counts(kept: int, dropped: Counts) -> pd.Series:
     return pd.Series({"read": kept + sum(dropped.values()), **reasons, "kept": kept}, name="rows")
 
 
+def largest_grid(scales: Sequence[Scale]) -> Array:
+    """Marks the most criteria that have one number of levels. If those are too few for a grid, it marks all."""
+    levels = np.array([len(scale.levels) for scale in scales])
+    grid = levels == np.bincount(levels).argmax()
+    return grid | (grid.sum() < GRID)
+
+
+def at_one_place(places: Array, scales: Sequence[Scale]) -> Array:
+    """Straightlining: whether a row has one answer throughout the largest grid. `places` are the criteria on 0 to 1."""
+    grid = largest_grid(scales)
+    sliders = all(len(scale.levels) > 2 / SLIDER for scale in compress(scales, grid))
+    return np.ptp(places[:, grid], axis=1) < (SLIDER if sliders else 1e-9)
+
+
 def same_answer(table: pd.DataFrame, scales: Mapping[str, Scale]) -> Array:
-    """Straightlining: whether a row has two or more criteria, all at one place on their scales."""
-    places = (scale.rescale(table[name]) for name, scale in scales.items() if name != "overall")
-    same = np.full(len(table), len(scales) > 2)
-    for one, following in pairwise(places):
-        same &= np.abs(one - following) < 1e-9
-    return same
+    """`at_one_place` for a table's rows. That takes two criteria."""
+    criteria = {name: scale for name, scale in scales.items() if name != "overall"}
+    if len(criteria) < 2:
+        return np.zeros(len(table), dtype=bool)
+    places = np.column_stack([scale.rescale(table[name]) for name, scale in criteria.items()])
+    return at_one_place(places, [*criteria.values()])
 
 
 def repeats(table: pd.DataFrame, scales: Mapping[str, Scale]) -> Array:

@@ -5,7 +5,7 @@ from typing import Any
 
 import pandas as pd
 
-from .account import IDS, repeats, same_answer
+from .account import IDS, largest_grid, repeats, same_answer
 
 
 def in_figures(counts: pd.Series) -> str:
@@ -46,9 +46,9 @@ def _on_ids(table: pd.DataFrame) -> Iterator[str]:
 
 def _on_care(table: pd.DataFrame, scales: dict[str, Any]) -> Iterator[str]:
     if same := same_answer(table, scales).sum():
-        ends = {(scale.low, scale.high) for name, scale in scales.items() if name != "overall"}
-        alike = "the same answer for every criterion" if len(ends) == 1 else "every criterion equally far up its scale"
-        yield f"Rows with {alike}: {same:,}."
+        grid = largest_grid([scale for name, scale in scales.items() if name != "overall"])
+        which = "every criterion" if grid.all() else f"the {grid.sum()} criteria that share a scale"
+        yield f"Rows with the same answer for {which}: {same:,}."
     if again := repeats(table, scales).sum():
         yield f"Repeats, equal in user, item and every rating: {again:,}. The interaction test skips them."
     only_users = "user" in table and "item" not in table

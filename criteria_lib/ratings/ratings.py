@@ -182,7 +182,8 @@ class Ratings:
         """Find the rows that may be lazy.
 
         Returns:
-            For each row, whether it has two or more criteria, all at one place on their scales.
+            For each row, whether two or more criteria are all at one place on their scales, or on sliders within a
+            tenth of the range. Where three or more share a scale, only the largest such grid of questions counts.
         """
         return same_answer(self.frame, self.scales)
 

@@ -40,6 +40,18 @@ class Scale:
     def __str__(self) -> str:
         return " < ".join(self.labels) if self.labels else f"{self.low:g} to {self.high:g}"
 
+    @property
+    def rungs(self) -> Array:
+        """The values that one step, as in "rated one step higher", leads through, from the low end up.
+
+        They are the levels, if those were listed or labelled, or are two. Otherwise a step is one point on a range of
+        2 to 10, and a quarter of any other range, whatever fractions the answers hold.
+        """
+        if not self.stepped or len(self.levels) == 2:
+            return np.array(self.levels)
+        step = 1 if 2 <= self.span <= 10 else self.span / 4
+        return self.low + step * np.arange(ceil(self.span / step) + 1)
+
     def rescale(self, values: Any) -> Array:
         """(r − low) / (high − low)."""
         return (np.asarray(values, dtype=float) - self.low) / self.span

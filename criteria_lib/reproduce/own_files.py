@@ -7,6 +7,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from ..checks import listing
+from ..writing import swap_in
 
 LIST = "reproduce.sha256"
 HEADING = "# Written by criteria reproduce, which replaces only these files, and only while they are unchanged."
@@ -32,21 +33,7 @@ def replace_own_files(folder: Path, contents: Mapping[str, bytes]) -> None:
     listed = {name: (folder / name).read_bytes() for name in earlier if name != LIST} | dict(contents)
     lines = [HEADING, *(_line(name, listed[name]) for name in sorted(listed)), ""]
     contents = {**contents, LIST: "\n".join(lines).encode()}
-    with TemporaryDirectory(dir=folder) as scratch:
-        for name, content in contents.items():
-            Path(scratch, name).write_bytes(content)
-        moves = [(folder / name, Path(scratch, f"earlier {name}")) for name in earlier if name in contents]
-        moves += [(Path(scratch, name), folder / name) for name in contents]
-        begun = []
-        try:
-            for source, target in moves:
-                begun.append((source, target))
-                source.replace(target)
-        except BaseException:
-            for source, target in reversed(begun):
-                if not source.exists():
-                    target.replace(source)
-            raise
+    swap_in({folder / name: content for name, content in contents.items()}, folder)
 
 
 def own_files(folder: Path) -> list[str]:

@@ -4,15 +4,17 @@ import argparse
 import shlex
 import warnings
 from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
+from ..ratings.account import IDS
 from ..ratings.cells import cell_value
 from .reading.files import read_table
 from .reading.reader import read_ratings
 from .reading.scales import ScaleError
 from .reading.table import Request
-from .report.files import default_path
+from .report.files import check_room, default_path
 from .report.report import make_report
 from .report.sentences import answer
 
@@ -23,12 +25,23 @@ HOW_TO_ANSWER = """Answer from your questionnaire.
 - For one column: --scale-of overall 0 10 --missing-of overall 99."""
 
 
+class Once(argparse.Action):
+    """For an option of which argparse would keep only the last."""
+
+    def __call__(self, parser: Any, namespace: Any, values: Any, option: str | None = None) -> None:
+        if getattr(namespace, self.dest) is not self.default:
+            parser.error(f"{option} can be given only once")
+        setattr(namespace, self.dest, values)
+
+
 def add_options(add: Callable[..., Any]) -> None:
+    add = partial(add, action=Once)
     add("file", type=Path)
     add("--overall", metavar="COLUMN")
     add("--criteria", nargs="+", metavar="COLUMN")
     for role in "user", "item", "segment", "weight":
         add(f"--{role}", metavar="COLUMN")
+    add("--within", nargs="*", choices=IDS, help="the groupings to allow for (default: all that are named)")
     add("--scale", nargs="+", metavar="END", help="worst and best, or every level from worst to best")
     add("--scale-of", nargs="+", action="append", default=[], metavar=("COLUMN", "END"), help="the same for one column")
     add("--missing", nargs="+", default=[], metavar="CODE", help="codes for no answer in all columns")
@@ -61,8 +74,10 @@ def run(arguments: argparse.Namespace) -> None:
     except ScaleError as error:
         raise ValueError(error.with_advice(HOW_TO_ANSWER)) from error
     print(ratings, end="\n\n", flush=True)
-    report = make_report(ratings)
-    path = report.save(arguments.output or default_path(arguments.file, ratings))
+    path = arguments.output or default_path(arguments.file, ratings)
+    check_room(path)
+    report = make_report(ratings, within=arguments.within)
+    report.save(path)
     print(*answer(report), f"\nThe report is {path}", sep="\n")
 
 

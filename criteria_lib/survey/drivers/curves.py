@@ -1,213 +1,220 @@
-"""The one model behind the answers: a curve for each criterion, added up to a liking that is cut into levels.
+"""The one model behind the answers: a curve for each criterion, added up to a latent score that is cut into levels.
 
-    P(overall > level k) = logistic(Σⱼ fⱼ(xⱼ) + the segment's offset − τₖ)
+    P(overall > level k) = Φ(Σⱼ fⱼ(xⱼ) + Σⱼ γⱼ x̄ⱼ + the segment's offset − τₖ)
 
-This is McCullagh's (1980) cumulative logit. The thresholds τ keep every prediction on the scale, so that a ceiling is
-not mistaken for a bend in a curve.
+The thresholds τ keep every prediction on the scale, so that a ceiling is not mistaken for a bend in a curve. x̄ⱼ is the
+part of a criterion that the raters, items and segments explain (Mundlak 1978). It takes up whatever sets the groups
+apart, and leaves to fⱼ what the criterion does within them, at a cost that does not grow with their number.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import cached_property
-from itertools import islice
 
 import numpy as np
 from scipy.linalg import block_diag
-from scipy.special import expit, log_expit, logit
+from scipy.special import ndtr
 
 from ...arrays import Array, one_thread
 from ...ratings.scale import Scale
 from .estimates import Estimate
-from .responses import OVERALL_BANDS, Responses
+from .groups import hardly_vary, within_groups
+from .ordinal import first_thresholds, newton_terms
+from .responses import OVERALL_BANDS, Responses, Within
 
 MOST_KNOTS = 11  # a longer scale's curve is straight between so many of its levels
-STIFFNESS = 0.1  # the prior precision of a bend in a curve of five levels; it settles only what few ratings reach
-FLATNESS = 0.02  # the same for a step
-LIKENESS = 0.5  # and for a segment's offset
-CHUNK_ROWS = 50_000
-SETTLED = 0.01  # a smaller step of the parameters is the last
-NEAR = 0.3  # the same from one filled table to the next, which Newton's method then covers almost exactly
-PROBE_ROWS = 300  # enough to tell how a mean moves with the parameters
-NUDGE = 0.01
+STIFFNESS = 0.3  # the prior precision of a bend in a curve of five levels; it settles only what few ratings reach
+FLATNESS = 0.06  # the same for a step
+VAGUE = 0.01  # and for every other term: with few groups, their columns are collinear
+CHUNK_ROWS = 20_000
+SETTLED = 0.1  # after a smaller step, Newton's method is within about its square of the optimum
+SLOPE_ROWS = 5000  # enough to tell how a mean moves with the parameters
 
 
 def knots_of(scale: Scale) -> Array:
     return np.array(scale.levels) if len(scale.levels) <= MOST_KNOTS else np.linspace(scale.low, scale.high, MOST_KNOTS)
 
 
-def hats(values: Array | float, knots: Array) -> Array:
-    """(values, knots): a 1 at a value's knot, or shared between its two neighbours."""
-    place = np.interp(np.atleast_1d(values), knots, np.arange(len(knots)))
-    return np.maximum(1 - np.abs(place[:, None] - np.arange(len(knots))), 0)
-
-
-class Likings:
-    """Of some `rows` of a filled `table`, under several sets of parameters at once. Arrays run (rows, sets)."""
-
-    def __init__(self, model: CurveModel, parameters: Array, table: Array, rows: Array | slice) -> None:
-        self.model = model
-        self.table = table[rows]
-        self.overall = model.responses.y[rows, None]
-        self.thresholds, *self.effects, offsets = np.split(parameters, model.ends)
-        self.parts = [self.effect(j, column) for j, column in enumerate(self.table.T)]
-        self.total: Array = sum(self.parts, offsets[model.responses.group[rows]])
-
-    def effect(self, criterion: int, values: Array | float) -> Array:
-        """fⱼ(values)."""
-        knots = self.model.knots[criterion]
-        return np.array([np.interp(np.atleast_1d(values), knots, own) for own in self.effects[criterion].T]).T
-
-    def moved(self, criterion: int, values: Array | float) -> Array:
-        """The liking, had a criterion been rated otherwise."""
-        return self.total - self.parts[criterion] + self.effect(criterion, values)
-
-    def expected(self, liking: Array, worth: Array | None = None) -> Array:
-        """The mean overall rating; or the mean of some other `worth` of its levels."""
-        worth = self.model.levels if worth is None else worth
-        expected = np.full(liking.shape, worth[0], dtype=float)
-        odds = np.exp(-liking.clip(-300, 300))
-        for step, threshold in zip(np.diff(worth), self.thresholds, strict=True):
-            expected += step / (1 + odds * np.exp(threshold.clip(-300, 300)))
-        return expected
+def hats(values: Array, knots: Array) -> Array:
+    """(values, knots): a 1 at a value's knot, or shared between its two neighbours. A blank has none."""
+    place = np.interp(values, knots, np.arange(len(knots)))
+    return np.fmax(1 - np.abs(place[:, None] - np.arange(len(knots))), 0)
 
 
 class CurveModel:
-    """Fitted to each filled table. The parameters are the thresholds, each criterion's effects, and the offsets."""
+    """Fitted to each filled table, `within` the groupings named, or all that there are.
 
-    def __init__(self, responses: Responses) -> None:
+    Attributes:
+        groupings: Those that it allows for, by name.
+        parameters: The thresholds, each criterion's effects at its knots, and the other terms' coefficients.
+        across_groups: (criteria,): those that hardly vary within the groups.
+        table: The first filled table, over whose rows the answers are averaged.
+    """
+
+    def __init__(self, responses: Responses, within: Within = None) -> None:
         self.responses = responses
+        self.groupings = responses.groupings(within)
         self.knots = [knots_of(scale) for scale in responses.scales]
         _, self.level = np.unique(responses.overall.band(responses.y, OVERALL_BANDS), return_inverse=True)
-        counts = np.bincount(self.level, responses.weights)
-        self.levels = np.bincount(self.level, responses.weights * responses.y) / counts
-        self.ends = np.cumsum([len(counts) - 1, *map(len, self.knots)])
-        self.groups = np.eye(responses.group.max() + 1)
-        self.prior = block_diag(1e-4 * np.eye(len(counts) - 1), *map(_smoothness, self.knots), LIKENESS * self.groups)
-        parameters = np.zeros(len(self.prior))
-        parameters[: self.ends[0]] = logit(counts.cumsum()[:-1] / counts.sum())
-        self.fits: list[Array] = []
+        self.levels = np.bincount(self.level, responses.weights * responses.y) / np.bincount(
+            self.level, responses.weights
+        )
+        self.ends = np.cumsum([len(self.levels) - 1, *map(len, self.knots)])
+        self.segment = responses.own_terms * ("segment" in self.groupings)
+        self.across_groups = hardly_vary(responses.x, self.groupings.values(), responses.weights) & ~responses.set_aside
         with one_thread():
-            for table in responses.tables():
-                parameters = self._fit(table, parameters, NEAR if self.fits else SETTLED)
-                self.fits.append(parameters)
-            self.shifts, self.unseen = self._doubts()
+            self.parameters = self._fit_each_table()
 
-    def likings(self) -> Iterator[Likings]:
-        """For each filled table."""
-        for table, parameters in zip(self.responses.tables(), self.fits, strict=True):
-            yield Likings(self, parameters[:, None], table, slice(None))
+    def within(self, columns: Array, groupings: dict[str, Array]) -> Array:
+        return within_groups(columns, groupings.values(), self.responses.weights)
+
+    def judging(self, criterion: int) -> CurveModel:
+        """This model; or the one without groups, for a criterion that cannot be judged within them."""
+        return self._without_groups if self.across_groups[criterion] else self
 
     @cached_property
-    def first_likings(self) -> Likings:
-        return next(self.likings())
+    def _without_groups(self) -> CurveModel:
+        return CurveModel(self.responses, [])
 
-    def estimate(self, question: Callable[[Likings], Iterator[Array]]) -> Estimate:
-        """The mean over the rows of each array that `question` yields."""
+    def effects(self, criterion: int) -> Estimate:
+        """fⱼ at its knots, which no ceiling bends."""
+        return self.parameters[self.ends[criterion] : self.ends[criterion + 1]]
+
+    def effect(self, criterion: int, values: Array) -> Array:
+        """fⱼ(values), and 0 for a blank."""
+        return np.nan_to_num(np.interp(values, self.knots[criterion], self.effects(criterion).value))
+
+    def expected(self, score: Array, worth: Array) -> Array:
+        """The mean `worth` of the overall rating's level, for each latent score."""
+        return worth[0] + ndtr(score[:, None] - self.parameters.value[: self.ends[0]]) @ np.diff(worth)
+
+    def scores(self, table: Array) -> Array:
+        """Each row's latent score, in one of the filled tables."""
+        others = self._other_terms(table)
+        coefficients = self.parameters.value[self.ends[0] :]
+        return np.concatenate([self._design(table, others, rows) @ coefficients for rows in self._chunks])
+
+    @cached_property
+    def score(self) -> Array:
+        return self.scores(self.table)
+
+    def changes(self, criterion: int, answers: Iterable[Array], worth: Array, start: Array | float = 0) -> Estimate:
+        """For each column of other `answers` to a criterion: how the mean `worth` would change, plus that of `start`.
+
+        The parameters' uncertainty is carried over by the delta method.
+        """
         responses = self.responses
-        with one_thread():
-            first = self.first_likings
-            later = islice(self.likings(), 1, None)
-            means = responses.means(column[:, 0] for column in question(first))
-            shares = responses.weights / responses.weights.sum()
-            draws = [means.value, *(np.array([shares @ column[:, 0] for column in question(own)]) for own in later)]
-            # The delta method: nudge the parameters along each doubt, and see how the means of some rows follow.
-            rows = np.random.default_rng(responses.seed).permutation(len(shares))[:PROBE_ROWS]
-            nudged = self.fits[0] + NUDGE * np.vstack([0 * self.fits[0], self.shifts, self.unseen])
-            probe = Likings(self, nudged.T, first.table, rows)
-            probed = np.array([shares[rows] @ column for column in question(probe)]).T / shares[rows].sum()
-        shifts, unseen = np.split((probed[1:] - probed[0]) / NUDGE, [len(self.shifts)])
-        return replace(means, draws=np.array(draws), shifts=means.shifts + shifts, unseen=unseen)
+        given = self.table[:, criterion]
+        rest = self.score - self.effect(criterion, given)
+        now = self.expected(self.score, worth)
+        some, x = self._sample
+        gradients = []
+        changes = []
+        for values in answers:
+            changes.append(self.expected(rest + self.effect(criterion, values), worth) - now + start)
+            moved = x.copy()
+            own = self.ends[criterion : criterion + 2] - self.ends[0]
+            moved[:, slice(*own)] = hats(values[some], self.knots[criterion])
+            gradients.append(self._gradient(moved, worth))
+        jacobian = np.array(gradients) - self._gradient(x, worth)
+        linear = self.parameters(lambda parameters: parameters @ jacobian.T)
+        means = responses.means(changes)
+        return replace(linear, draws=linear.draws - linear.value + means.value, shifts=linear.shifts + means.shifts)
 
     @cached_property
     def curves(self) -> list[Estimate]:
         """For each criterion: the mean overall rating had all rated it at each knot, with the others as they are."""
+        y = self.responses.y
+        return [
+            self.judging(j).changes(j, (np.full(len(y), knot) for knot in knots), self.levels, y)
+            for j, knots in enumerate(self.knots)
+        ]
 
-        def question(likings: Likings) -> Iterator[Array]:
-            residual = likings.overall - likings.expected(likings.total)
-            for j, knots in enumerate(self.knots):
-                yield from (likings.expected(likings.moved(j, knot)) + residual for knot in knots)
+    @cached_property
+    def _sample(self) -> tuple[Array, Array]:
+        """Some rows, and their part of the design matrix."""
+        some = np.random.default_rng(self.responses.seed).permutation(len(self.table))[:SLOPE_ROWS]
+        return some, self._design(self.table, self._other_terms(self.table), some)
 
-        return self._by_criterion(self.estimate(question))
+    def _gradient(self, x: Array, worth: Array) -> Array:
+        """Of the sample's mean expected `worth` by the parameters, if its design matrix is `x`."""
+        thresholds, coefficients = np.split(self.parameters.value, self.ends[:1])
+        weights = self.responses.weights[self._sample[0]]
+        densities = np.exp(-((x @ coefficients - thresholds[:, None]) ** 2) / 2) / np.sqrt(2 * np.pi)
+        slopes = np.diff(worth)[:, None] * densities * weights / weights.sum()
+        return np.r_[-slopes.sum(axis=1), slopes.sum(axis=0) @ x]
 
     @property
-    def effects(self) -> list[Estimate]:
-        """For each criterion: fⱼ at its knots, which no ceiling bends."""
-        parameters = Estimate(np.array(self.fits), self.shifts, self.unseen, len(self.shifts))
-        return self._by_criterion(parameters[self.ends[0] :])
+    def _chunks(self) -> list[slice]:
+        return [slice(start, start + CHUNK_ROWS) for start in range(0, len(self.level), CHUNK_ROWS)]
 
-    def _by_criterion(self, figures: Estimate) -> list[Estimate]:
-        ends = self.ends - self.ends[0]
-        return [figures[start:end] for start, end in zip(ends[:-1], ends[1:], strict=True)]
+    def _other_terms(self, table: Array) -> Array:
+        """A mark for each criterion's blanks, if the table has any; and the groups' part of those and the criteria.
 
-    def _fit(self, table: Array, parameters: Array, settled: float) -> Array:
+        That is taken of the criteria's squares and cubes too, or the groups would still bend the curves.
+        """
+        blank = np.isnan(table)
+        marks = blank[:, blank.any(axis=0)]
+        if not self.groupings:
+            return marks
+        lines = self.within(table, {}) / [scale.span for scale in self.responses.scales]
+        columns = np.hstack([marks, lines, 4 * lines**2, 8 * lines**3])
+        return np.hstack([marks, self.within(columns, {}) - self.within(columns, self.groupings)])
+
+    def _design(self, table: Array, others: Array, rows: Array | slice) -> Array:
+        offsets = self.segment[rows, None] == np.arange(self.segment.max() + 1)
+        return np.hstack([*map(hats, table[rows].T, self.knots, strict=True), others[rows], offsets])
+
+    def _terms(self, table: Array, others: Array, parameters: Array, parts: Sequence[Array | slice]) -> list[Array]:
+        """The log likelihood, its gradient and its information, with an entry for each part of the rows."""
+        weights = self.responses.weights
+        each = (
+            newton_terms(self.level[rows], weights[rows], self._design(table, others, rows), parameters)
+            for rows in parts
+        )
+        return [*map(np.array, zip(*each, strict=True))]
+
+    def _fit_each_table(self) -> Estimate:
+        responses = self.responses
+        self.table = next(responses.tables())
+        others = self._other_terms(self.table)
+        vague = VAGUE * np.eye(others.shape[1] + self.segment.max() + 1)
+        self.prior = block_diag(1e-4 * np.eye(self.ends[0]), *map(_smoothness, self.knots), vague)
+        fits = [np.r_[first_thresholds(self.level, responses.weights), np.zeros(len(self.prior) - self.ends[0])]]
+        for table in responses.tables():
+            fits.append(self._fit(table, self._other_terms(table), fits[-1]))
+
+        # The sandwich: without a block the parameters move by H⁻¹ × its gradient. H is that of all rows, since the
+        # rest alone may know nothing of a threshold that rests on one row.
+        _, gradients, informations = self._terms(self.table, others, fits[1], responses.block_rows)
+        inverse = np.linalg.inv(informations.sum(axis=0) + self.prior)
+        others_share = 1 - np.bincount(responses.block, responses.weights) / responses.weights.sum()
+        shifts = -gradients @ inverse / np.maximum(others_share, 1e-9)[:, None]
+        # A block's gradient lacks the noise that the fit has followed, HᵦH⁻¹Hᵦ. For a rare level that is all of it.
+        unseen = np.linalg.cholesky(self.prior + (informations @ inverse @ informations).sum(axis=0)).T @ inverse
+        return Estimate(np.array(fits[1:]), shifts, unseen, len(shifts))
+
+    def _fit(self, table: Array, others: Array, parameters: Array) -> Array:
         """Newton's method, with any step halved that makes the fit worse."""
-        chunks = [slice(start, start + CHUNK_ROWS) for start in range(0, len(table), CHUNK_ROWS)]
-        best = -np.inf
+        best = np.array(-np.inf)
         step = np.zeros(len(parameters))
         for _ in range(100):
             trial = parameters + step
             if (np.diff(trial[: self.ends[0]]) <= 0).any():
                 step /= 2
                 continue
-            fit, gradient, information = map(
-                sum, zip(*(self._terms(table, rows, trial) for rows in chunks), strict=True)
-            )
+            fit, gradient, information = (own.sum(axis=0) for own in self._terms(table, others, trial, self._chunks))
             fit -= trial @ self.prior @ trial / 2
-            if fit < best:
+            if not fit >= best:
                 step /= 2
                 continue
             best = fit
             parameters = trial
             gradient -= self.prior @ parameters
             step = np.linalg.solve(information + self.prior, gradient)
-            if np.abs(step).max() < settled:
+            if np.abs(step).max() < SETTLED:
                 return parameters + step
         return parameters
-
-    def _terms(self, table: Array, rows: Array | slice, parameters: Array) -> tuple[float, Array, Array]:
-        """Some rows' log likelihood, with its gradient and its information.
-
-        With s the liking, and τ and τ′ the thresholds above and below the rating given, a row's chance is
-
-            logistic(τ − s) × logistic(s − τ′) × (1 − exp(τ′ − τ))
-        """
-        count = self.ends[0]
-        weights = self.responses.weights[rows]
-        level = self.level[rows]
-        x = np.hstack([*map(hats, table[rows].T, self.knots, strict=False), self.groups[self.responses.group[rows]]])
-        liking = x @ parameters[count:]
-        cuts = np.r_[-np.inf, parameters[:count], np.inf]
-        too_high = liking - cuts[level + 1]
-        too_low = cuts[level] - liking
-        room = -np.expm1(-np.diff(cuts))
-        at_level = np.bincount(level, weights, count + 1)
-        fit = weights @ (log_expit(-too_high) + log_expit(-too_low)) + at_level @ np.log(room)
-
-        picks = np.eye(count + 2)[:, 1:-1]
-        above = picks[level + 1]
-        below = picks[level]
-        gaps = np.diff(picks, axis=0)
-        up = expit(too_high)
-        down = expit(too_low)
-        push = 1 / room - 1
-        on_cuts = (weights * up) @ above - (weights * down) @ below + (at_level * push) @ gaps
-        gradient = np.r_[on_cuts, (weights * (down - up)) @ x]
-
-        upper = above.T * (weights * up * (1 - up))
-        lower = below.T * (weights * down * (1 - down))
-        cuts_cuts = np.diag((upper + lower).sum(axis=1)) + (gaps.T * (at_level * push * (1 + push))) @ gaps
-        cuts_effects = -(upper + lower) @ x
-        x *= np.sqrt((upper + lower).sum(axis=0))[:, None]
-        return fit, gradient, np.block([[cuts_cuts, cuts_effects], [cuts_effects.T, x.T @ x]])
-
-    def _doubts(self) -> tuple[Array, Array]:
-        """The parameters' shift without each block, by one Newton step; and the prior's part of their covariance."""
-        table = next(self.responses.tables())
-        terms = [self._terms(table, rows, self.fits[0]) for rows in self.responses.block_rows]
-        _, gradients, informations = map(np.array, zip(*terms, strict=True))
-        information = informations.sum(axis=0) + self.prior
-        shifts = -np.linalg.solve(information - informations, gradients[:, :, None])[:, :, 0]
-        return shifts, np.linalg.solve(information, np.linalg.cholesky(self.prior)).T
 
 
 def _smoothness(knots: Array) -> Array:

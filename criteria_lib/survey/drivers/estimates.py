@@ -1,6 +1,6 @@
 """An estimate that carries its own uncertainty through any sum or difference."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -10,6 +10,7 @@ from scipy.special import stdtrit
 from ...arrays import Array
 
 LEVEL = 0.05  # the chance that an interval misses, or that a family of tests raises any false alarm
+SMALL = "real but small"
 ALIKE = 3  # successive fillings share much, so this many count as one
 
 
@@ -41,14 +42,12 @@ class Estimate:
     def __getitem__(self, place: Any) -> Estimate:
         return self(lambda figures: figures[np.index_exp[:] + np.index_exp[place]])
 
+    def __iter__(self) -> Iterator[Estimate]:
+        return (self[place] for place in range(self.draws.shape[1]))
+
     @property
     def value(self) -> Array:
         return self.draws.mean(axis=0)
-
-    @property
-    def deviations(self) -> Array:
-        """D such that DᵀD is the covariance."""
-        return np.concatenate(self._deviations())
 
     def _deviations(self) -> tuple[Array, Array, Array]:
         blocks = len(self.shifts)

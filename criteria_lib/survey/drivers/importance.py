@@ -1,25 +1,26 @@
 """Each criterion's share of the variance that is explained: its Shapley value, relaimpo's `lmg`."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 import pandas as pd
-from scipy.linalg import block_diag
-from scipy.special import comb, fdtrc
+from scipy.special import comb
 
 from ...arrays import Array, one_thread
 from ...ratings.ratings import Ratings
 from ...ratings.source import with_source
 from ..labels import with_labels
 from .curves import CurveModel, hats
-from .estimates import LEVEL, Estimate
-from .responses import Responses
+from .estimates import Estimate
+from .groups import widening
+from .responses import Responses, Within
 
 LEAST_BEND = 0.01  # of the overall rating's variance: a smaller bend would hardly move a share
 ROUNDING = 1e-10  # a smaller share of a variance is zero
 
 
-def importance(ratings: Ratings, *, seed: int = 0) -> pd.DataFrame:
+def importance(ratings: Ratings, *, within: Within = None, seed: int = 0) -> pd.DataFrame:
     """Split the explained variance among the criteria, from every row with an overall rating, and with any weights.
 
     A criterion's part is what it adds to R², averaged over every order in which the criteria could enter the model. It
@@ -27,13 +28,16 @@ def importance(ratings: Ratings, *, seed: int = 0) -> pd.DataFrame:
 
     Args:
         ratings: The data, with at least one criterion.
+        within: The groupings to allow for, of "user", "item" and "segment". By default, all that the data has.
         seed: Deals the raters to the blocks behind the intervals, and fills the gaps.
 
     Returns:
-        One row a criterion: `r2`, its part of R²; `share`, that over R², with a 95% interval from `low` to `high`;
-        `slope`, in overall points for one point of the criterion; and `source`. The interval is a jackknife that
-        leaves out up to 40 blocks of whole raters, so that a rater's rows do not pass for independent ones. A
-        criterion with too few answers to use has NaN.
+        One row a criterion. `r2_within` is its part of R² within the groups, and `share` is that over R², with a 95%
+        interval from `low` to `high`. The interval is a jackknife that leaves out up to 40 blocks of whole raters, so
+        that a rater's rows do not pass for independent ones. Three columns allow for no groups: `r2`, the part of R²;
+        `plain_share`, the share if every criterion is a straight line, as relaimpo gives it; and `slope`, in overall
+        points for one point of the criterion. A criterion with too few answers to use has NaN, and one that hardly
+        varies within the groups has no `share`. `source` names the data.
 
     Example:
         >>> import criteria_lib as cl
@@ -43,55 +47,60 @@ def importance(ratings: Ratings, *, seed: int = 0) -> pd.DataFrame:
         food         0.5    0.2
         service      0.5    0.3
     """
-    return importance_of(CurveModel(Responses(ratings, seed)))
+    return importance_of(CurveModel(Responses(ratings, seed), within))
 
 
 def importance_of(model: CurveModel) -> pd.DataFrame:
     responses = model.responses
     ratings = responses.ratings
     bent = bent_criteria(model)
+    judged = np.r_[~model.across_groups, True]
     parts = []
-    slopes = []
+    plain = []
     with one_thread():
         for draw, table in enumerate(responses.tables()):
-            curves = {j: model.curves[j].draws[draw] for j in bent}
-            parts.append(shapley_r2(scatter_of(as_curves(model, table, curves), responses.y, responses.weights)))
-            lines = scatter_of(table, responses.y, responses.weights)
-            slopes.append(np.linalg.lstsq(lines[:-1, :-1], lines[:-1, -1])[0])
-        share = Estimate.of([shares_of(own) for own in parts], _shares_without_each_block(model, bent))
-    r2 = np.mean(parts, axis=0)
-    share = replace(share, draws=share.draws - share.value + shares_of(r2))
+            lines = np.column_stack([table, responses.y])
+            curved = as_curves(model, lines, {j: model.curves[j].draws[draw] for j in bent})
+            plain.append(
+                [centred(moments_of(own - own[0], responses.weights, [slice(None)])[0]) for own in (lines, curved)]
+            )
+            within = judged * model.within(curved, model.groupings)
+            blocks = moments_of(within, responses.weights, responses.block_rows)
+            parts.append(shapley_r2(centred(blocks.sum(axis=0))))
+            if draw == 0:
+                without_each_block = [shares_of(shapley_r2(rest)) for rest in centred(blocks.sum(axis=0) - blocks)]
+        of_lines, of_curves = np.mean(plain, axis=0)
+    r2_within = np.mean(parts, axis=0)
+    share = Estimate.of([shares_of(own) for own in parts], np.array(without_each_block))
+    shifts = share.shifts * widening(model.groupings, len(responses.y))
+    share = replace(share, draws=share.draws - share.value + shares_of(r2_within), shifts=shifts)
     columns = {
-        "r2": r2,
+        "r2": shapley_r2(of_curves),
         "share": share.value,
         "low": share.low.clip(0, 1),
         "high": share.high.clip(0, 1),
-        "slope": np.mean(slopes, axis=0),
+        "slope": np.linalg.lstsq(of_lines[:-1, :-1], of_lines[:-1, -1])[0],
+        "r2_within": r2_within,
+        "plain_share": shares_of(shapley_r2(of_lines)),
     }
     table = pd.DataFrame(columns, pd.Index(ratings.criteria, name="criterion"))
     table.loc[responses.set_aside] = np.nan
+    table.loc[model.across_groups, ["share", "low", "high", "r2_within"]] = np.nan
     return with_source(with_labels(table, ratings), ratings.source)
 
 
 def bent_criteria(model: CurveModel) -> list[int]:
-    """Those whose curve leaves its own best line clearly, by an F test, and by enough to matter."""
-    responses = model.responses
-    table = next(responses.tables())
-    variance = np.cov(responses.y, aweights=responses.weights, ddof=0)
-    bent = []
-    for j, (curve, knots) in enumerate(zip(model.curves, model.knots, strict=True)):
-        root = np.sqrt(np.average(hats(table[:, j], knots), axis=0, weights=responses.weights))
+    """Those whose curve leaves its own best line clearly, and by enough to matter."""
+    weights = model.responses.weights
+    least = LEAST_BEND * np.cov(model.responses.y, aweights=weights, ddof=0) + ROUNDING
+
+    def bends(curve: Estimate, knots: Array, answers: Array) -> bool:
+        root = np.sqrt(np.average(hats(answers, knots), axis=0, weights=weights))
         line = np.column_stack([root, root * knots])
-        off_line = root[:, None] * (np.eye(len(knots)) - line @ np.linalg.pinv(line))
-        bend = curve.value @ off_line
-        deviations = np.nan_to_num(curve.deviations) @ off_line
-        covariance = deviations.T @ deviations
-        noise = np.trace(covariance) + 1e-300
-        if bend @ bend - noise > max(LEAST_BEND * variance, ROUNDING):
-            freedom = max(noise**2 / (np.sum(covariance**2) + 1e-300), 1)
-            p_value = fdtrc(freedom, freedom * (len(curve.shifts) - 1), bend @ bend / noise)
-            bent += [j] if p_value * len(model.knots) < LEVEL else []
-    return bent
+        bend = curve(lambda heights: heights * root @ (np.eye(len(knots)) - line @ np.linalg.pinv(line)))
+        return bool(bend.value @ bend.value > least and bend.sign(len(model.knots) * len(knots)).any())
+
+    return np.flatnonzero([*map(bends, model.curves, model.knots, model.table.T, strict=True)]).tolist()
 
 
 def as_curves(model: CurveModel, table: Array, curves: dict[int, Array]) -> Array:
@@ -100,21 +109,6 @@ def as_curves(model: CurveModel, table: Array, curves: dict[int, Array]) -> Arra
     for j, curve in curves.items():
         table[:, j] = np.interp(table[:, j], model.knots[j], curve)
     return table
-
-
-def _shares_without_each_block(model: CurveModel, bent: list[int]) -> Array:
-    """In the first filled table. A bent criterion's curve moves too, so it is kept as a column for each knot."""
-    responses = model.responses
-    table = next(responses.tables())
-    columns = [hats(own, model.knots[j]) if j in bent else own - own.mean() for j, own in enumerate(table.T)]
-    table = np.column_stack([np.ones(len(table)), *columns, responses.y - responses.y.mean()])
-    moments = moments_of(table, responses.weights, responses.block_rows)
-    shares = []
-    for block, others in enumerate(moments.sum(axis=0) - moments):
-        heights = [own.draws[0] + own.shifts[block] if j in bent else 1 for j, own in enumerate(model.curves)]
-        to_curves = block_diag(1, *heights, 1)
-        shares.append(shares_of(shapley_r2(centred(to_curves @ others @ to_curves.T))))
-    return np.array(shares)
 
 
 def shapley_r2(scatter: Array) -> Array:
@@ -152,14 +146,9 @@ def shares_of(parts: Array) -> Array:
     return parts / (parts.sum() if parts.sum() > ROUNDING else np.nan)
 
 
-def scatter_of(x: Array, y: Array, weights: Array) -> Array:
-    """The weighted, centred cross-products of [x y]."""
-    table = np.column_stack([np.ones(len(y)), x - x.mean(axis=0), y - y.mean()])
-    return centred((table.T * weights) @ table)
-
-
-def moments_of(table: Array, weights: Array, groups: list[Array]) -> Array:
-    """The weighted cross-products of a table's columns, within each group of rows."""
+def moments_of(columns: Array, weights: Array, groups: Sequence[Array | slice]) -> Array:
+    """The weighted cross-products of [1, columns], within each group of rows."""
+    table = np.column_stack([np.ones(len(columns)), columns])
     return np.array([(table[rows].T * weights[rows]) @ table[rows] for rows in groups])
 
 

@@ -1,6 +1,6 @@
 """A survey as the answers see it: every row with an overall rating, its weight, and several fillings of its gaps."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from copy import copy
 from functools import cached_property
 
@@ -8,9 +8,13 @@ import numpy as np
 import pandas as pd
 
 from ...arrays import Array, one_thread
+from ...checks import unknown
+from ...interactions.design import combine
+from ...ratings.account import IDS
 from ...ratings.ratings import Ratings
 from .estimates import Estimate
-from .gaps import draw_gaps, rows_of_each
+from .gaps import draw_gaps
+from .groups import hardly_vary, pooled, rows_of_each
 
 MAX_BLOCKS = 40  # each costs a whole set of regressions, and more would narrow the t interval by only 3%
 MAX_SEGMENTS = 200
@@ -19,6 +23,8 @@ OVERALL_BANDS = 13  # more thresholds would each rest on few ratings
 FEWEST_ANSWERS = 60
 LEAST_ANSWERED = 0.03
 FEWEST_IN_SEGMENT = 10
+
+type Within = Sequence[str] | None  # names of groupings, or None for all
 
 
 class Responses:
@@ -31,7 +37,8 @@ class Responses:
         weights: Scaled so that they sum to the number of equal rows that would tell as much (Kish 1965).
         block: The row's block of the jackknife. A rater's rows share one, so they do not pass for independent.
         segment: The row's place in `segments`. A row with none comes after them.
-        group: The same, or 0 for all where the segments are too many for terms of their own.
+        own_terms: The same, or 0 for all where the segments are too many for terms of their own.
+        ids: The users, items and segments that were named, each numbered from 0.
     """
 
     def __init__(self, ratings: Ratings, seed: int) -> None:
@@ -51,13 +58,33 @@ class Responses:
         self.set_aside = counts < np.clip(FEWEST_ANSWERS, LEAST_ANSWERED * len(answers), len(answers) / 2)
         self.gaps = ~self.answered & ~self.set_aside
         self.weights = effective(ratings.weights)
-        self.rater = numbers_of(answers["user"]) if "user" in answers else np.zeros(len(answers), dtype=int)
+        codes, self.segments = pd.factorize(answers.get("segment", pd.Series(np.nan, answers.index)), sort=True)
+        self.segment = np.where(codes < 0, len(self.segments), codes)
+        self.own_terms = self.segment * (len(self.segments) <= MAX_SEGMENTS)
+        self.ids = {name: numbers_of(answers[name]) for name in IDS if name in answers}
+        if "segment" in answers:
+            self.ids["segment"] = self.segment
+        self.rater = self.ids.get("user", np.zeros(len(answers), dtype=int))
         if not self.rater.any():  # with no users, or only one, each row counts as a rater
             self.rater = np.arange(len(answers))
         self.block = (np.random.default_rng(seed).permutation(self.rater.max() + 1) % MAX_BLOCKS)[self.rater]
-        codes, self.segments = pd.factorize(answers.get("segment", pd.Series(np.nan, answers.index)), sort=True)
-        self.segment = np.where(codes < 0, len(self.segments), codes)
-        self.group = self.segment if len(self.segments) <= MAX_SEGMENTS else np.zeros_like(self.segment)
+
+    def groupings(self, within: Within = None, by: Array | None = None) -> dict[str, Array]:
+        """Those named, or all, with lone rows pooled. With another grouping `by`, each group is first split by that.
+
+        One is left out if it has a single group, or if each group's rows are alike, as when every row was sent twice.
+        """
+        ratings = np.column_stack([self.x, self.y])
+        groupings = {}
+        for name in self.ids if within is None else [within] if isinstance(within, str) else within:
+            if name not in IDS:
+                raise unknown("grouping", name, IDS)
+            self.ratings.require(name)
+            group = self.ids[name] if by is None else combine([by, self.ids[name]])[0]
+            group = pooled(group, np.bincount(group) > 1)
+            if np.ptp(group) and not hardly_vary(ratings, [group], self.weights).all():
+                groupings[name] = group
+        return groupings
 
     @cached_property
     def fillings(self) -> Array:
@@ -67,9 +94,8 @@ class Responses:
         x = np.column_stack([scale.rescale(column) for scale, column in zip(self.scales, self.x.T, strict=True)])
         rng = np.random.default_rng([self.seed, 1])
         with one_thread():
-            donors = draw_gaps(
-                x[:, ~self.set_aside], self.overall.rescale(self.y), self.weights, self.rater, self.group, rng
-            )
+            y = self.overall.rescale(self.y)
+            donors = draw_gaps(x[:, ~self.set_aside], y, self.weights, self.own_terms, self.ids.values(), rng)
         return self.x[donors, np.nonzero(self.gaps)[1]]
 
     def tables(self) -> Iterator[Array]:
@@ -80,6 +106,12 @@ class Responses:
             table[:, self.set_aside] = np.array([scale.unscale(np.array(0.5)) for scale in self.scales])[self.set_aside]
             yield table
 
+    def unfilled(self) -> Responses:
+        """With each blank left blank, as for a question that never applied."""
+        same = copy(self)
+        same.fillings = np.full((1, self.gaps.sum()), np.nan)
+        return same
+
     def only(self, rows: Array) -> Responses:
         """The rows that a mask marks, with the fillings that they have here."""
         part = copy(self)
@@ -87,7 +119,8 @@ class Responses:
         for name in "x", "y", "answered", "gaps", "rater", "segment":
             setattr(part, name, getattr(self, name)[rows])
         part.weights = effective(self.weights[rows])
-        part.group = pd.factorize(self.group[rows])[0]
+        part.own_terms = pd.factorize(self.own_terms[rows])[0]
+        part.ids = {name: group[rows] for name, group in self.ids.items()}
         part.block = pd.factorize(self.block[rows])[0]
         return part
 
@@ -112,6 +145,11 @@ class Responses:
         with np.errstate(invalid="ignore", divide="ignore"):
             whole = totals.sum(axis=0) / counts.sum(axis=0)
             return Estimate.of([whole], (totals.sum(axis=0) - totals) / (counts.sum(axis=0) - counts))
+
+    def contrast(self, some: Array, others: Array) -> Estimate:
+        """(3, masks): the mean overall rating in each of `some` masks, that in each of the `others`, and the lead."""
+        means = self.means([self.y] * 2 * len(some), [*some, *others])
+        return means(lambda both: [[1, 0], [0, 1], [1, -1]] @ both.reshape(len(both), 2, -1))
 
 
 def effective(weights: Array) -> Array:

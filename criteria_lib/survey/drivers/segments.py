@@ -1,7 +1,6 @@
 """Whether groups differ: in how happy they are, and apart from that, in what matters to them."""
 
 from dataclasses import replace
-from itertools import pairwise
 
 import numpy as np
 import pandas as pd
@@ -11,17 +10,18 @@ from ...ratings.ratings import Ratings
 from ...ratings.source import with_source
 from ..labels import with_labels
 from .curves import CurveModel
-from .estimates import Estimate
-from .gaps import BORROWED_ROWS, rows_of_each
+from .estimates import SMALL, Estimate
+from .groups import rows_of_each, widening
 from .importance import as_curves, bent_criteria, centred, moments_of, shapley_r2, shares_of
-from .responses import MAX_SEGMENTS, Responses
+from .responses import MAX_SEGMENTS, Responses, Within
 from .shapes import LEAST
 
+BORROWED_ROWS = 20
 FEWEST_BLOCKS = 5  # a segment with fewer raters is never said to differ
-HAPPINESS = {1: "happier", 0: "", -1: "less happy"}
+HAPPINESS = np.array(["", "happier", "less happy"])  # by a sign
 
 
-def compare_segments(ratings: Ratings, *, seed: int = 0) -> pd.DataFrame:
+def compare_segments(ratings: Ratings, *, within: Within = None, seed: int = 0) -> pd.DataFrame:
     """Compare each segment with the others: is it happier, and does each criterion weigh more or less in it?
 
     It uses every row with an overall rating, and any weights. Rows with no segment are in no comparison. Each
@@ -29,6 +29,7 @@ def compare_segments(ratings: Ratings, *, seed: int = 0) -> pd.DataFrame:
 
     Args:
         ratings: Data with a `segment` column of up to 200 values, such as regions, waves or products.
+        within: The groupings to allow for, of "user", "item" and "segment". By default, all that the data has.
         seed: Deals the raters to the blocks behind the intervals, and fills the gaps.
 
     Returns:
@@ -37,8 +38,10 @@ def compare_segments(ratings: Ratings, *, seed: int = 0) -> pd.DataFrame:
         point, with a 95% interval from `low` to `high`. `differs` says whether that is clearly not `others_slope`,
         by more than a ceiling explains, and adjusted for the number of comparisons. `happiness` is "happier", "less
         happy" or "", by the same rule; `mean_low` and `mean_high` are the interval of `mean`. Neither is said
-        unless the segment is `comparable`: it and the others have five raters each. A criterion that hardly anyone in
-        the segment answered has NaN. `source` names the data.
+        unless the segment is `comparable`: it and the others have five raters each. Nor is it said of a difference
+        too small to matter, for which `slope_note` or `mean_note` is "real but small"; `others_mean` gives its size.
+        Shares and slopes are within users and items. A criterion that hardly anyone in the segment answered, or that
+        hardly varies within the groups, has NaN. `source` names the data.
 
     Example:
         >>> import criteria_lib as cl
@@ -53,7 +56,7 @@ def compare_segments(ratings: Ratings, *, seed: int = 0) -> pd.DataFrame:
     responses = Responses(ratings, seed)
     if obstacle := obstacle_to_comparing(responses):
         raise ValueError(obstacle)
-    return segments_of(CurveModel(responses))
+    return segments_of(CurveModel(responses, within))
 
 
 def obstacle_to_comparing(responses: Responses) -> str:
@@ -68,41 +71,46 @@ def segments_of(model: CurveModel) -> pd.DataFrame:
     ratings = responses.ratings
     count = len(responses.segments)
     m = len(ratings.criteria)
+    if "segment" not in model.groupings:
+        model = CurveModel(responses, [*model.groupings, "segment"])
+    inside = responses.segment == np.arange(count)[:, None]
+    outside = inside.any(axis=0) & ~inside
+    rows = inside.sum(axis=1)
+    blocks, others = np.array([[[len(np.unique(responses.block[own]))] for own in side] for side in (inside, outside)])
+    comparable = np.minimum(blocks, others) >= FEWEST_BLOCKS
+    mean, others_mean, happier = replace(responses.contrast(inside, outside), blocks=blocks)[..., None]
     with one_thread():
-        figures, shares = _estimates(model)
-    blocks = np.array([len(np.unique(responses.block[rows])) for rows in rows_of_each(responses.segment)])[:count]
-    others = [len(np.unique(responses.block[~np.isin(responses.segment, [k, count])])) for k in range(count)]
-    figures = replace(figures, blocks=blocks[:, None])
-    ends = [0, 1, *range(2, 3 + 3 * m, m)]
-    mean, happier, slope, apart, beyond = (figures[:, start:end] for start, end in pairwise(ends))
-    rows = np.bincount(responses.segment)[:count]
-    unasked = responses.unasked()
-    if_asked = np.where(unasked, np.nan, 1)
+        slopes, shares = _slopes_and_shares(model)
+    slope, apart, beyond = replace(slopes, blocks=blocks)
+    if_known = np.where(responses.unasked() | model.across_groups, np.nan, 1)
 
     comparisons = count if count > 2 else 1  # two segments are compared once
     least = LEAST * responses.overall.span
-    least_slope = least / np.array([scale.span for scale in responses.scales])
-    comparable = (np.minimum(blocks, others) >= FEWEST_BLOCKS)[:, None]
-    way = apart.sign(comparisons * m, least_slope) * _stands_apart(slope.value * if_asked, apart.value, rows)
-    differs = comparable & (way != 0) & (way == beyond.sign(comparisons * m, least_slope))
-    mood = comparable * happier.sign(comparisons, least) * _stands_apart(mean.value, happier.value, rows)
-    few = blocks[:, None] < FEWEST_BLOCKS
+    mood = happier.sign(comparisons) * comparable * _stands_apart(mean.value, happier.value, rows)
+    much_happier = np.abs(happier.value) > least
+    real = apart.sign(comparisons * m) * beyond.sign(comparisons * m) > 0
+    real &= comparable & _stands_apart(slope.value * if_known, apart.value, rows)
+    large = np.minimum(abs(apart.value), abs(beyond.value)) * [scale.span for scale in responses.scales] > least
+    few = blocks < FEWEST_BLOCKS
     limits = responses.overall.low, responses.overall.high
     columns = {
         "segment": np.array(responses.segments)[:, None],
         "criterion": np.array(ratings.criteria, dtype=object),
         "rows": rows[:, None],
         "mean": mean.value,
-        "share": shares * if_asked,
-        "slope": slope.value * if_asked,
-        "low": slope.low * if_asked,
-        "high": slope.high * if_asked,
-        "differs": differs,
+        "share": shares * if_known,
+        "slope": slope.value * if_known,
+        "low": slope.low * if_known,
+        "high": slope.high * if_known,
+        "differs": real & large,
         "others_slope": slope.value - apart.value,
         "comparable": comparable,
-        "happiness": np.vectorize(HAPPINESS.get, [object])(mood),
+        "happiness": HAPPINESS[(mood * much_happier).astype(int)],
         "mean_low": np.where(few, np.nan, mean.low.clip(*limits)),
         "mean_high": np.where(few, np.nan, mean.high.clip(*limits)),
+        "others_mean": others_mean.value,
+        "mean_note": np.where((mood != 0) & ~much_happier, SMALL, ""),
+        "slope_note": np.where(real & ~large, SMALL, ""),
     }
     table = pd.DataFrame({name: np.broadcast_to(column, (count, m)).ravel() for name, column in columns.items()})
     return with_source(with_labels(table, ratings), ratings.source)
@@ -119,33 +127,34 @@ def _stands_apart(values: Array, leads: Array, rows: Array) -> Array:
     return apart
 
 
-def _estimates(model: CurveModel) -> tuple[Estimate, Array]:
-    """`_figures`, and each segment's shares."""
+def _slopes_and_shares(model: CurveModel) -> tuple[Estimate, Array]:
+    """`_slopes`, and each segment's shares."""
     responses = model.responses
     count = len(responses.segments)
     curves = {j: model.curves[j].value for j in bent_criteria(model)}
-    members = rows_of_each(responses.segment)
-    weights = responses.weights * (responses.segment < count)
-    draws: list[Array] = []
+    members = rows_of_each(responses.segment)[:count]
+    groupings = responses.groupings([*model.groupings], by=responses.segment)
+    judged = np.r_[~model.across_groups, True, True]
+
+    def moments(columns: Array, cells: list[Array]) -> Array:
+        return moments_of(judged * model.within(columns, groupings), responses.weights, cells)
+
+    draws = []
     curved = []
-    for likings in model.likings():
-        unexpected = likings.overall - likings.expected(likings.total)
-        table = np.column_stack([np.ones(len(responses.y)), likings.table, responses.y, unexpected])
-        moments = moments_of(table, weights, members)
-        if not draws:
-            blocks = responses.block.max() + 1
-            cells = rows_of_each(responses.block * len(members) + responses.segment)
-            cells += [np.arange(0)] * (blocks * len(members) - len(cells))
-            by_block = moments_of(table, weights, cells).reshape(blocks, *moments.shape)
-            without_each_block = np.array([_figures(moments - own)[:count] for own in by_block])
-            borrowed = _doubt_of_borrowing(moments)[:count]
-        draws.append(_figures(moments)[:count])
-        table[:, 1:-2] = as_curves(model, likings.table, curves)
-        curved.append(_blend(moments_of(table[:, :-1], weights, members))[0][:count])
-    shares = np.array([shares_of(shapley_r2(scatter)) for scatter in np.mean(curved, axis=0)])
-    figures = Estimate.of(draws, without_each_block)
-    figures.unseen[0, :, 2 : 2 + borrowed.shape[1]] = borrowed
-    return figures, shares
+    for draw, table in enumerate(responses.tables()):
+        unexpected = responses.y - model.expected(model.scores(table), model.levels)
+        columns = np.column_stack([table, responses.y, unexpected])
+        whole = moments(columns, members)
+        draws.append(_slopes(whole))
+        curved.append(_blend(moments(as_curves(model, columns, curves), members) if curves else whole)[0])
+        if draw == 0:
+            cells = [rows[responses.block[rows] == block] for block in np.unique(responses.block) for rows in members]
+            without_each_block = [_slopes(whole - own) for own in moments(columns, cells).reshape(-1, *whole.shape)]
+            borrowed = _doubt_of_borrowing(whole)
+    shares = np.array([shares_of(shapley_r2(scatter[:-1, :-1])) for scatter in np.mean(curved, axis=0)])
+    slopes = Estimate.of(draws, np.array(without_each_block))
+    slopes.unseen[0, 0] = borrowed
+    return replace(slopes, shifts=slopes.shifts * widening(groupings, len(responses.y))), shares
 
 
 def _blend(moments: Array) -> tuple[Array, Array]:
@@ -162,20 +171,15 @@ def _inverse(scatters: Array, m: int) -> Array:
     return np.linalg.inv(criteria + 1e-9 * np.eye(m) * (1 + criteria))
 
 
-def _figures(moments: Array) -> Array:
-    """From each segment's moments of [1, criteria, overall, unexpected]: (segments, 2 + 3 × criteria).
+def _slopes(moments: Array) -> Array:
+    """From each segment's moments of [1, criteria, overall, unexpected]: (3, segments, criteria).
 
-    They are its mean, and that less the others'; its slopes; those less the others'; and the same difference for the
-    unexpected part of the overall rating, which a happier segment with the same curves does not have.
+    They are its slopes; those less the others'; and the same difference for the unexpected part of the overall rating,
+    which a happier segment with the same curves does not have.
     """
     m = moments.shape[1] - 3
-    counts = moments[:, 0, 0]
-    totals = moments[:, 0, -2]
-    with np.errstate(invalid="ignore", divide="ignore"):
-        mean = np.where(counts > 1e-9, totals / counts, np.nan)
-        lead = mean - (totals.sum() - totals) / (counts.sum() - counts)
     own, others = (_inverse(scatter, m) @ scatter[:, :m, m:] for scatter in _blend(moments))
-    return np.column_stack([mean, lead, own[:, :, 0], (own - others)[:, :, 0], (own - others)[:, :, 1]])
+    return np.array([own[:, :, 0], *(own - others).transpose(2, 0, 1)])
 
 
 def _doubt_of_borrowing(moments: Array) -> Array:

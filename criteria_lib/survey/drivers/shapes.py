@@ -4,6 +4,7 @@ import numpy as np
 
 from .curves import CurveModel, hats
 from .estimates import Estimate
+from .veto import vetoes
 
 STEADY = "steady"
 MUST_HAVE = "must-have"
@@ -16,13 +17,11 @@ UNCLEAR = "unclear"
 FEWEST = 8  # ratings at a level, for it to count in a shape
 LEAST = 0.025  # of the overall scale's range: a smaller rise or fall does not matter
 LOPSIDED = 2  # a must-have's penalty over its reward, in points
-BEYOND_A_CEILING = 1.5  # the same on the liking; a gradual ceiling alone can reach about this
-LOW = 0.35  # of the overall scale's range: a deal-breaker holds the rating below this
-WORTHLESS = 0.4  # and the other criteria keep under this share of their worth
+BEYOND_A_CEILING = 1.5  # the same on the latent score; a gradual ceiling alone can reach about this
 
 
 def shapes_of(model: CurveModel) -> list[str]:
-    return [_Curve(model, criterion).shape() for criterion in range(len(model.knots))]
+    return [_Curve(model.judging(criterion), criterion).shape() for criterion in range(len(model.knots))]
 
 
 class _Curve:
@@ -34,9 +33,9 @@ class _Curve:
         self.criterion = criterion
         self.knots = model.knots[criterion]
         self.points = model.curves[criterion]
-        self.liking = model.effects[criterion]
-        answered = responses.answered[:, criterion]
-        self.counts = responses.weights[answered] @ hats(responses.x[answered, criterion], self.knots)
+        self.latent = model.effects(criterion)
+        self.places = hats(responses.x[:, criterion], self.knots)
+        self.counts = responses.weights @ self.places
         self.rated = np.flatnonzero(self.counts >= FEWEST)
         self.middle = (self.knots[0] + self.knots[-1]) / 2
         self.tests = len(model.knots)
@@ -55,10 +54,10 @@ class _Curve:
         must_have = self._is_lopsided(self.points, LOPSIDED, 1, self.least)
         if (must_have or len(self.knots) == 2) and self._breaks_the_deal():
             return DEAL_BREAKER
-        if must_have and self._is_lopsided(self.liking, BEYOND_A_CEILING, 1):
+        if must_have and self._is_lopsided(self.latent, BEYOND_A_CEILING, 1):
             return MUST_HAVE
         delights = self._is_lopsided(self.points, 1, LOPSIDED, self.least, -1)
-        return DELIGHTER if delights and self._is_lopsided(self.liking, 1, BEYOND_A_CEILING, sign=-1) else STEADY
+        return DELIGHTER if delights and self._is_lopsided(self.latent, 1, BEYOND_A_CEILING, sign=-1) else STEADY
 
     def _trend(self) -> Estimate:
         """The rise of the curve's best line over the whole scale."""
@@ -88,25 +87,15 @@ class _Curve:
         return bool(contrast.sign(self.tests, least) == sign)
 
     def _breaks_the_deal(self) -> bool:
-        """Whether those who rate it low rate the whole low, even where they like the rest."""
-        responses = self.model.responses
-        overall = responses.overall.rescale(responses.y)
-        places = np.nan_to_num(hats(responses.x[:, self.criterion], self.knots))
-        sunk = ((responses.weights * overall) @ places < LOW * self.counts) & (self.knots < self.middle)
-        if not sunk[self.rated[0]]:
-            return False
-        low = places @ np.logical_and.accumulate(sunk | (self.counts < FEWEST) & (self.knots < self.middle)) > 0.5
-        likings = self.model.first_likings
-        rest = (likings.total - likings.parts[self.criterion])[:, 0]
-        rest_good = rest >= np.median(rest)
-        if responses.weights[low & rest_good].sum() < 2 * FEWEST:  # criteria go together, so such rows are rare
-            rest_good = rest >= np.median(rest[low])
-        halves = [low & rest_good, low & ~rest_good]
-        if responses.weights[halves[0]].sum() < FEWEST:
-            return False
-        as_given = responses.means([overall] * 2, halves)
-        at_the_top = likings.expected(likings.moved(self.criterion, self.knots[self.rated[-1]]))[:, 0]
-        otherwise = responses.means([responses.overall.rescale(at_the_top)] * 2, halves).value
-        held_down = as_given.value[0] + as_given[0].margin(self.tests) < LOW < otherwise[0]
-        worth_left, worth = (good - poor for good, poor in (as_given.value, otherwise))
-        return bool(held_down and not worth_left > max(WORTHLESS * worth, 2 * LEAST))
+        """Whether it vetoes the other criteria, taken together as poor or good."""
+        model = self.model
+        responses = model.responses
+        rest = model.score - model.effect(self.criterion, model.table[:, self.criterion])
+        places = self.places[:, self.rated]
+        # Criteria go together, so at a poor level few rows have a rest that is good by everyone's standard.
+        usual = rest @ places / places.sum(axis=0)
+        good = rest[:, None] > usual
+        halves = np.stack([places * ~good, places * good], axis=2)
+        counts = np.tensordot(responses.weights, halves, 1) + 1e-9
+        ratings = np.tensordot(responses.weights * responses.overall.rescale(responses.y), halves, 1) / counts
+        return vetoes(self.points.value[self.rated], ratings, counts)

@@ -4,11 +4,14 @@ from collections.abc import Iterator
 
 import numpy as np
 import pandas as pd
+from scipy.special import betainc
 
 from ...arrays import Array
 from ...checks import in_words, listing
 from ...ratings.scale import Scale
+from .estimates import LEVEL, SMALL
 from .responses import Responses
+from .segments import HAPPINESS
 
 ROWS_EACH = 5  # for each rating column
 FEWEST_VARYING = 5  # ratings off a column's commonest level
@@ -36,8 +39,9 @@ def too_thin_to_rank(responses: Responses, importance: pd.DataFrame) -> str:
         return (
             f"all but {varying} of the overall ratings are the same" if varying else "the overall rating never varies"
         )
-    explained = importance["r2"].sum()
-    if explained < 3 * m / min(rows, used.sum() / m):
+    explained = importance[["r2", "r2_within"]].sum().max()
+    freedom = max(min(rows, used.sum() / m) - m - 1, 1)
+    if betainc(m / 2, freedom / 2, min(explained, 1)) < 1 - LEVEL:  # the F test: by chance alone, R² is beta
         return f"the criteria account for {explained:.0%} of the variation, too little to tell from chance"
     top = int(np.nanargmax(importance["r2"]))
     if (varying := _varying(responses.x[:, top])) < FEWEST_VARYING:
@@ -160,17 +164,17 @@ def _capped_stretch(values: Array, top: float, scale: Scale, rater: Array) -> tu
 def skippers(responses: Responses) -> pd.DataFrame:
     """For each criterion, the mean overall rating of those who answered it and of those who skipped it."""
     answered = responses.answered.T
-    m = len(answered)
-    means = responses.means([responses.y] * 2 * m, [*answered, *~answered])
-    lead = means(lambda both: both[:, m:] - both[:, :m])
+    if_skipped, if_answered, lead = responses.contrast(~answered, answered)
     enough = np.minimum(answered @ responses.weights, ~answered @ responses.weights) >= FEWEST_TOGETHER
-    way = enough * lead.sign(max(enough.sum(), 1), SKIPPERS_APART * responses.overall.span)
+    way = enough * lead.sign(max(enough.sum(), 1))
+    large = np.abs(lead.value) > SKIPPERS_APART * responses.overall.span
     columns = {
         "answered": answered.sum(axis=1),
         "skipped": (~answered).sum(axis=1),
-        "overall_if_answered": means.value[:m],
-        "overall_if_skipped": means.value[m:],
-        "skippers_are": np.array(["less happy", "", "happier"])[way.astype(int) + 1],
+        "overall_if_answered": if_answered.value,
+        "overall_if_skipped": if_skipped.value,
+        "skippers_are": HAPPINESS[(way * large).astype(int)],
+        "note": np.where((way != 0) & ~large, SMALL, ""),
     }
     return pd.DataFrame(columns, pd.Index(responses.ratings.criteria, name="criterion"))
 
@@ -189,8 +193,8 @@ def seldom_answered(responses: Responses) -> list[str]:
         named = [f"{names[k]} ({shares[k]:.0%})" for k in order[:3]]
         cautions.append(
             f"Few answered {in_words(named)}{f', among {len(order)} such' * (len(order) > 3)}. Share and worth assume "
-            "that a question matters as much to those who skipped it. If it did not apply to them, its worth "
-            "shrinks to that percentage."
+            "that a question matters as much to those who skipped it. The table of worth also has each gain if it "
+            "never applied to them."
         )
     return cautions
 

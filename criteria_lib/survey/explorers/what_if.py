@@ -7,16 +7,17 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
+from ...arrays import Array
 from ...explorers.controls import choice, slider
 from ...explorers.explorer import Explorer
 from ...plots.reused_axes import ReusedAxes, placed
 from ...plots.style import label
 from ...ratings.ratings import Ratings
 from ...ratings.source import with_source
-from ..drivers.curves import MOST_KNOTS, CurveModel
+from ..drivers.curves import CurveModel
 from ..drivers.estimates import Estimate
-from ..drivers.priorities import what_if
-from ..drivers.responses import Responses
+from ..drivers.priorities import gains, step_name
+from ..drivers.responses import Responses, Within
 from ..plots import answers
 from ..units import Units
 
@@ -25,13 +26,14 @@ MOST_SEGMENTS = 6
 FEWEST_ROWS = 30
 
 
-def explore_what_if(ratings: Ratings, *, seed: int = 0) -> Explorer:
+def explore_what_if(ratings: Ratings, *, within: Within = None, seed: int = 0) -> Explorer:
     """The mean overall rating if one criterion were rated higher or lower: for everyone, and by segment.
 
     Each of the six largest segments with 30 rows or more gets curves of its own.
 
     Args:
         ratings: The data, with at least one criterion.
+        within: The groupings to allow for, of "user", "item" and "segment". By default, all that the data has.
         seed: Deals the raters to the blocks behind the intervals, and fills the gaps.
 
     Returns:
@@ -44,37 +46,39 @@ def explore_what_if(ratings: Ratings, *, seed: int = 0) -> Explorer:
     """
     ratings = ratings.labelled()
     responses = Responses(ratings, seed)
-    units = Units(responses.overall, fine=min(len(scale.levels) for scale in responses.scales) > MOST_KNOTS)
+    units = Units(responses.overall)
     sizes = pd.Series(np.bincount(responses.segment)[: len(responses.segments)])
     largest = sorted(sizes[(sizes >= FEWEST_ROWS) & (sizes < len(responses.y))].nlargest(MOST_SEGMENTS).index)
-    models = [CurveModel(responses), *(CurveModel(responses.only(responses.segment == k)) for k in largest)]
+    models = [
+        CurveModel(own, within) for own in [responses, *(responses.only(responses.segment == k) for k in largest)]
+    ]
     names = ["everyone", *(str(responses.segments[k]) for k in largest)]
     unasked = responses.unasked()[largest]
     height = 1.8 + 0.35 * len(models)
     reused_axes = ReusedAxes(lambda: placed(height, (0.2, 0.75 / height, 0.76, 1 - 1.3 / height))[0])
 
     @cache
-    def outcomes(criterion: str) -> list[Estimate]:
-        return [what_if(model, ratings.criteria.index(criterion), STEPS) for model in models]
+    def outcomes(j: int) -> tuple[Estimate, Array]:
+        """Everyone's change; and (models, 3, steps), each one's mean overall rating with its interval."""
+        means = [gains(model, j, STEPS, model.levels, model.responses.y) for model in models]
+        figures = np.clip([[own.value, own.low, own.high] for own in means], units.scale.low, units.scale.high)
+        return gains(models[0], j, STEPS, models[0].levels), figures
 
     def draw(criterion: str, levels: int) -> Axes:
-        place = STEPS.index(levels)
-        rows = [
-            (own.value[STEPS.index(0), 0], own.value[place, 0], own.low[place, 0], own.high[place, 0])
-            for own in outcomes(criterion)
-        ]
-        table = pd.DataFrame(rows, names, ["now", "then", "low", "high"]).clip(units.scale.low, units.scale.high)
-        table.iloc[1 + np.flatnonzero(unasked[:, ratings.criteria.index(criterion)]), 1:] = np.nan
-        change = outcomes(criterion)[0][place, 1]
+        j = ratings.criteria.index(criterion)
+        changes, means = outcomes(j)
+        table = pd.DataFrame(means[:, :, STEPS.index(levels)], names, ["then", "low", "high"])
+        table.iloc[1 + np.flatnonzero(unasked[:, j])] = np.nan
+        table["now"] = means[:, 0, STEPS.index(0)]
+        change = changes[STEPS.index(levels)]
         amount, low, high = (units.said_change(float(own)) for own in (change.value, change.low, change.high))
-        moved = f"{abs(levels)} level{'s' * (abs(levels) > 1)} {'higher' if levels > 0 else 'lower'}"
+        moved = f"{step_name(responses.scales[j], abs(levels))} {'higher' if levels > 0 else 'lower'}"
+        moved += ", across groups" * bool(models[0].across_groups[j])
         title = f"With {label(criterion)} {moved}, everyone moves by {amount} {units.of_change} ({low} to {high})"
         ax = reused_axes()
         answers.what_if(with_source(table, ratings.source), units, title if levels else "As things are", ax)
-        ends = np.array([[own.low[:, 0], own.high[:, 0]] for own in outcomes(criterion)])
-        ends = ends.clip(units.scale.low, units.scale.high)
         margin = 0.03 * units.scale.span
-        ax.set_xlim(units.mean(ends.min() - margin), units.mean(ends.max() + margin))  # the same for every step
+        ax.set_xlim(units.mean(means.min() - margin), units.mean(means.max() + margin))  # the same for every step
         return ax
 
     return Explorer(draw, criterion=choice(compress(ratings.criteria, ~responses.set_aside)), levels=slider(STEPS, 1))

@@ -11,17 +11,21 @@ from ...plots.style import (
     BLUE,
     GREY,
     LETTERS_AN_INCH,
+    LINE_INCHES,
+    MOST_LINES,
     ORANGE,
     finish,
+    inches_for,
     label,
-    labels_apart,
     letters_across,
+    lines_that_fit,
     name_rows,
     panels,
+    wrapped_labels,
 )
 from ...ratings.ratings import Ratings
 from ...ratings.source import indexed_by, source_of
-from ..drivers.priorities import first_choice
+from ..drivers.priorities import leaders, ranked, step_name
 from ..drivers.shapes import DEAL_BREAKER, DELIGHTER, FEWEST, MIDDLE, MUST_HAVE, REVERSED, STEADY, UNCLEAR
 from ..labels import as_shown
 from ..units import Units
@@ -35,17 +39,20 @@ IS = {
     REVERSED: "works in reverse",
     UNCLEAR: "has no clear shape",
 }
-ROW_INCHES = 0.19  # for each name beside the chart
 
 
-def priority_axes(criteria: int, width: float = 6.4) -> Axes:
+def priority_axes(names: pd.Index, width: float = 6.4) -> Axes:
     """With room for the names on the right."""
-    height = max(3.4, 1.4 + ROW_INCHES * criteria)
+    height = max(3.4, 1.4 + 1.1 * len(names) * inches_for(names, _letters_in(0.44 * width)))
     return placed(height, (0.62 / width, 0.75 / height, 0.56 - 0.62 / width, 1 - 1.3 / height), width=width)[0]
 
 
+def _letters_in(inches: float) -> int:
+    return max(int((inches - 0.15) * LETTERS_AN_INCH * 1.15), 8)
+
+
 def priorities(table: pd.DataFrame, ratings: Ratings, ax: Axes | None = None) -> Axes:
-    """What one level more of each criterion is worth, against how it is rated now. Look to the upper left first.
+    """What a step of each criterion is worth, against how it is rated now. Look to the upper left first.
 
     Args:
         table: From `priorities`.
@@ -63,18 +70,21 @@ def priorities(table: pd.DataFrame, ratings: Ratings, ax: Axes | None = None) ->
     """
     require_columns(table, ["answered", "mean", "gain", "low", "high"], "priorities")
     require_one_source(table)
-    table = indexed_by(table, "criterion").dropna(subset="gain").sort_values("gain", ascending=False, kind="stable")
+    table = ranked(indexed_by(table, "criterion")).dropna(subset="gain")
     scales = [ratings.scales[name] for name in table.index]
-    names = as_shown(table).index
+    across_groups = np.array(table.get("across_groups", False))
+    names = as_shown(table).index.astype(str) + np.where(across_groups, " (across groups)", "")
+    names += np.where(table["shape"] == REVERSED, " (lower)", "") if "best_gain" in table else ""
     units = Units(ratings.scales["overall"])
     gain, low, high = (units.change(table[name].to_numpy()) for name in ("gain", "low", "high"))
     one_scale = len({(scale.low, scale.high) for scale in scales}) == 1
     means = zip(scales, table["mean"], strict=True)
     rated = np.array([mean if one_scale else 100 * scale.rescale(mean) for scale, mean in means])
 
-    ax = ax or priority_axes(len(table))
-    first = first_choice(table)
-    colours = [ORANGE if name == first else BLUE if own > 0 else GREY for name, own in table["low"].items()]
+    ax = ax or priority_axes(names)
+    first = leaders(table)
+    clear = (table["low"] > 0) & ~across_groups
+    colours = [ORANGE if name in first else BLUE if own else GREY for name, own in clear.items()]
     ax.axhline(0, color="0.8", linewidth=0.8)
     ax.vlines(rated, low, high, colors=colours, alpha=0.55)
     ax.scatter(rated, gain, 26, colours, zorder=3)
@@ -84,20 +94,24 @@ def priorities(table: pd.DataFrame, ratings: Ratings, ax: Axes | None = None) ->
     ax.locator_params(nbins=4)
     ax.autoscale_view()
     room = (1 - ax.get_position().x1) * ax.figure.bbox.width / ax.figure.dpi
-    texts = labels_apart(names, max(int((room - 0.15) * LETTERS_AN_INCH * 1.2), 8))
-    heights = _spread((gain - ax.get_ylim()[0]) / np.ptp(ax.get_ylim()), ax)
+    texts = wrapped_labels(names, _letters_in(room), min(lines_that_fit(ax, len(names)), MOST_LINES))
+    heights = _spread((gain - ax.get_ylim()[0]) / np.ptp(ax.get_ylim()), texts, ax)
     line = {"arrowstyle": "-", "color": "0.78", "linewidth": 0.6, "relpos": (0, 0.5), "shrinkA": 1, "shrinkB": 3}
     for text, x, y, height in zip(texts, rated, gain, heights, strict=True):
         ax.annotate(text, (x, y), (1.05, height), textcoords="axes fraction", va="center", size=9, arrowprops=line)
-    title = "No gain is clear" if first is None else f"Improve first: {texts[list(table.index).index(first)]}"
+    named = " or ".join(text for name, text in zip(table.index, texts, strict=True) if name in first)
+    title = f"Improve first: {'see the orange' if '\n' in named else named}" if first else "No gain is clear"
+    steps = {f"{step_name(scale)} better" for scale in scales}
+    step = steps.pop() if len(steps) == 1 else "one step better"
     across = f"mean rating now ({scales[0].low:g} to {scales[0].high:g})" if one_scale else "rating now, % of its scale"
-    return finish(ax, title, source_of(table), across, f"worth of one level more, {units.of_change}")
+    return finish(ax, title, source_of(table), across, f"worth of {step}, {units.of_change}")
 
 
-def _spread(heights: np.ndarray, ax: Axes) -> np.ndarray:
-    """Falling heights, as shares of the axes, moved apart so that a line of text fits between each two."""
-    gap = min(0.9 * ROW_INCHES * ax.figure.dpi / ax.bbox.height, 1 / len(heights))
-    below = gap * np.arange(len(heights))
+def _spread(heights: np.ndarray, texts: list[str], ax: Axes) -> np.ndarray:
+    """Falling heights, as shares of the axes, moved apart so that the texts fit there."""
+    sizes = np.array([text.count("\n") + 1 for text in texts])
+    sizes = sizes * min(LINE_INCHES * ax.figure.dpi / ax.bbox.height, 1 / sizes.sum())
+    below = sizes.cumsum() - (sizes + sizes[0]) / 2
     pushed_down = np.minimum.accumulate(heights + below)
     pushed_up = np.maximum.accumulate((heights + below)[::-1])[::-1]
     return np.clip((pushed_down + pushed_up) / 2, below[-1], 1) - below
@@ -143,14 +157,12 @@ def curve(table: pd.DataFrame, ratings: Ratings, criterion: str, ax: Axes | None
     ax.set_xticks(ticks["level"], [label(name, 2 * letters // 3) for name in ticks["name"]])
     for text, side in zip(ax.get_xticklabels(), ["left", "right"] if crowded else ["center"] * len(own), strict=True):
         text.set_horizontalalignment(side)  # type: ignore[arg-type]
-    name = label(own["criterion"].iloc[0], max(letters, 16))
-    return finish(
-        ax,
-        f"{name} {IS[shape]}",
-        source_of(table),
-        name,
-        label(units.of_mean, 20) if units.in_percent else "overall rating",
-    )
+    names = as_shown(table)["criterion"].unique()
+    room = int((ax.bbox.y0 / ax.figure.dpi - 0.45) / LINE_INCHES)
+    lines = room if ax.figure.get_layout_engine() is None else MOST_LINES
+    name = wrapped_labels(names, max(letters, 16), lines)[list(names).index(own["criterion"].iloc[0])]
+    title = f"{'This' if '\n' in name else name} {IS[shape]}"
+    return finish(ax, title, source_of(table), name, label(units.of_mean, 20) if units.in_percent else "overall rating")
 
 
 def what_if(table: pd.DataFrame, units: Units, title: str, ax: Axes) -> Axes:

@@ -4,7 +4,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 
 from ...experiments.results import require_columns, require_one_source
-from ...plots.style import BLUE, GREY, ORANGE, finish, label, labels_apart, name_rows, panels, say
+from ...plots.style import BLUE, GREY, ORANGE, finish, inches_for, label, labels_apart, name_rows, panels, say
 from ...ratings.source import indexed_by, source_of
 from ..drivers.pairs.verdict import FOUND, INTERACT, ON_THIS_SCALE
 from ..labels import as_shown
@@ -68,7 +68,7 @@ def importance_shares(table: pd.DataFrame, ax: Axes | None = None) -> Axes:
     shares = 100 * indexed_by(as_shown(table), "criterion")[["share", "low", "high"]].dropna(
         subset="share"
     ).sort_values("share", ascending=False)
-    ax = ax or panels(height=1.6 + 0.28 * len(shares))
+    ax = ax or panels(height=1.6 + (0.11 + inches_for(shares.index, 32)) * len(shares))
     if shares.empty:
         return say(ax, "The ratings do not vary enough to give shares.", source_of(table))
     if len(shares) == 1:
@@ -76,5 +76,5 @@ def importance_shares(table: pd.DataFrame, ax: Axes | None = None) -> Axes:
     rows = name_rows(ax, shares.index)
     ax.barh(rows, shares["share"], 0.6, color=BLUE)
     ax.hlines(rows, shares["low"], shares["high"], color="black")
-    title = f"The largest share goes to {labels_apart(shares.index, 24)[0]}"
+    title = f"The largest share goes to {labels_apart(shares.index, 44)[0]}"
     return finish(ax, title, source_of(table), "% of what is explained")

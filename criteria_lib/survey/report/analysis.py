@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+import numpy as np
 import pandas as pd
 
 from ...interactions.surface import Surface
@@ -13,7 +14,7 @@ from ..drivers.estimates import Estimate
 from ..drivers.importance import importance_of
 from ..drivers.pairs.verdict import judge_pairs, table_of
 from ..drivers.priorities import curves_of, has_promoters, priorities_of, promoter_points
-from ..drivers.responses import Responses
+from ..drivers.responses import Responses, Within
 from ..drivers.segments import obstacle_to_comparing, segments_of
 from ..labels import with_labels
 from ..units import Units
@@ -42,6 +43,7 @@ class Findings:
     ratings: Ratings
     mean: Estimate  # of the overall rating
     promoter_score: Estimate | None
+    within: dict[str, float]  # the groupings that were allowed for, each with the share of rows that have company there
     importance: pd.DataFrame
     priorities: pd.DataFrame
     curves: pd.DataFrame
@@ -79,9 +81,9 @@ class Findings:
         return {name: with_source(table.copy(), source) for name, table in tables.items() if table is not None}
 
 
-def analyse(ratings: Ratings, seed: int) -> Findings:
+def analyse(ratings: Ratings, within: Within, seed: int) -> Findings:
     responses = Responses(ratings, seed)
-    model = CurveModel(responses)
+    model = CurveModel(responses, within)
     importance = importance_of(model)
     priorities = priorities_of(model)
     judged = judge_pairs(responses)
@@ -91,6 +93,7 @@ def analyse(ratings: Ratings, seed: int) -> Findings:
         ratings=ratings,
         mean=responses.means([responses.y])[0],
         promoter_score=responses.means([promoter_points(responses.y)])[0] if has_promoters(responses.overall) else None,
+        within={name: float(np.mean(group > 0)) for name, group in model.groupings.items()},
         importance=importance,
         priorities=priorities,
         curves=curves_of(model, priorities["shape"].tolist()),

@@ -1,6 +1,5 @@
 """A report as one HTML page."""
 
-from base64 import b64encode
 from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
@@ -9,21 +8,20 @@ from matplotlib.axes import Axes
 from ... import plots
 from ...plots.export import alt_text, html_table, render
 from ...plots.reused_axes import placed
+from ...plots.style import inches_for
 from ...ratings.notes import in_figures, notes_on_answers
 from ...spreadsheets import csv_bytes
+from ..drivers.priorities import ranked
+from ..labels import as_shown
 from ..plots.answers import priority_axes
 from .analysis import Findings
-from .files import MARK, origin_mark
+from .files import MARK, data_url, origin_mark
 from .sentences import SHAPES, answers
 from .tables import page_tables
 
 NARROW = 3.9  # inches: a chart this wide keeps its text's size on a phone
 CURVES_SHOWN = 6
 MAPS_SHOWN = 2
-
-
-def data_url(content: bytes, kind: str) -> str:
-    return f"data:{kind};base64,{b64encode(content).decode()}"
 
 
 def page(report: Findings) -> str:
@@ -40,7 +38,7 @@ def page(report: Findings) -> str:
         units=report.units,
         answers=answers(report),
         tables={name: html_table(table) for name, table in page_tables(report).items()},
-        files={name: data_url(csv_bytes(table), "text/csv") for name, table in report.tables.items()},
+        files={name: data_url(csv_bytes(table)) for name, table in report.tables.items()},
         charts={name: [*map(_picture, axes)] for name, axes in _charts(report).items()},
     )
 
@@ -52,25 +50,25 @@ def _picture(ax: Axes) -> dict[str, str]:
 
 def _charts(report: Findings) -> dict[str, list[Axes]]:
     ratings = report.ratings
-    count = report.priorities["gain"].count()
+    names = as_shown(report.priorities).dropna(subset="gain").index
     maps = [plots.surface(surface, plots.panels(height=3.5, width=NARROW)) for surface in report.surfaces]
     charts = {"maps": maps[:MAPS_SHOWN], "more_maps": maps[MAPS_SHOWN:]}
     if report.too_thin:
         return charts | {name: [] for name in ("priorities", "shares", "curves", "more_curves")}
 
     def curve(criterion: str) -> Axes:
-        [ax] = placed(2.4, (0.2, 0.27, 0.74, 0.53), width=3)
+        height = 2.25 + inches_for(names, 27)
+        [ax] = placed(height, (0.2, 1 - 1.75 / height, 0.74, 1.27 / height), width=3)
         return plots.curve(report.curves, ratings, criterion, ax)
 
-    shapes = report.priorities.sort_values("gain", ascending=False, kind="stable")["shape"]
-    shapes = shapes[report.priorities["gain"].notna()[shapes.index]]
+    shapes = ranked(report.priorities).dropna(subset="gain")["shape"]
     named = [name for shape in SHAPES for name in shapes.index[shapes == shape]]
     shown = named[:CURVES_SHOWN] or list(shapes.index[:3])
-    height = 1.6 + 0.19 * count
+    height = 1.6 + 1.1 * inches_for(names, 21) * len(names)
     [bars] = placed(height, (0.42, 0.7 / height, 0.54, 1 - 1.3 / height), width=NARROW)
     return charts | {
-        "priorities": [plots.priorities(report.priorities, ratings, priority_axes(count, NARROW))],
-        "shares": [plots.importance_shares(report.importance, bars)] if count > 1 else [],
+        "priorities": [plots.priorities(report.priorities, ratings, priority_axes(names, NARROW))],
+        "shares": [plots.importance_shares(report.importance, bars)] if len(names) > 1 else [],
         "curves": [curve(name) for name in shown],
         "more_curves": [curve(name) for name in shapes.index if name not in shown],
     }

@@ -4,6 +4,7 @@ from os import PathLike
 from pathlib import Path
 
 from ...ratings.ratings import Ratings
+from ..drivers.responses import Within
 from .analysis import Findings, analyse
 from .files import save
 from .sentences import answer
@@ -24,8 +25,10 @@ class Report(Findings):
     def save(self, path: str | PathLike[str]) -> Path:
         """Write the page, and its tables as CSV in a folder beside it. Only an earlier report is ever replaced.
 
+        If one of its tables was edited, or the writing fails, nothing changes.
+
         Args:
-            path: The page's file. The folder gets its name, with `_tables`.
+            path: The page's file, such as report.html. The folder gets its name, with `_tables`.
 
         Returns:
             The page's path.
@@ -36,11 +39,13 @@ class Report(Findings):
         return "\n".join([repr(self.ratings), "", *answer(self)])
 
 
-def make_report(ratings: Ratings, *, seed: int = 0) -> Report:
+def make_report(ratings: Ratings, *, within: Within = None, seed: int = 0) -> Report:
     """Find what matters, what to improve first, each curve's shape, which criteria interact, and how groups differ.
 
     Args:
         ratings: The data, with at least one criterion.
+        within: The groupings to allow for in shares, gains and curves, of "user", "item" and "segment". By default,
+            all that the data has. The test of pairs always allows for all.
         seed: Fills the gaps, and sets the held-out splits and any sample of a very large table.
 
     Returns:
@@ -55,4 +60,4 @@ def make_report(ratings: Ratings, *, seed: int = 0) -> Report:
         >>> list(report.tables)
         ['rows', 'importance', 'priorities', 'curves', 'verdicts', 'errors', 'surfaces']
     """
-    return Report(**vars(analyse(ratings, seed)))
+    return Report(**vars(analyse(ratings, within, seed)))

@@ -1,16 +1,18 @@
 """The report's five answers in plain sentences."""
 
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import dataclass, field
 
 import pandas as pd
 
 from ...checks import in_words
+from ..drivers.estimates import SMALL
 from ..drivers.pairs.kinds import OTHER
 from ..drivers.pairs.verdict import BENT, FOUND, INTERACT, LAZY, TOO_LITTLE
-from ..drivers.priorities import first_choice
-from ..drivers.shapes import DEAL_BREAKER, DELIGHTER, MIDDLE, MUST_HAVE, REVERSED, STEADY
+from ..drivers.priorities import leaders, ranked
+from ..drivers.shapes import DEAL_BREAKER, DELIGHTER, LEAST, MIDDLE, MUST_HAVE, REVERSED, STEADY, UNCLEAR
 from ..labels import as_shown
+from ..units import Units
 from .analysis import Findings
 from .held_out import PERSONAL
 from .tables import MOST_SEGMENTS
@@ -18,6 +20,7 @@ from .tables import MOST_SEGMENTS
 WORTH_PCT = 0.5  # a smaller gain in held-out error is not worth a model for each person
 MOST_NAMED = 3  # more would bury the other findings
 MOST_DETAILS = 4
+MOST_ROWS = 0.9  # a grouping that reaches a smaller share of the rows says so
 LOOSE = 0.05  # of the scale's range: an interval that reaches this far rules out little
 # For one criterion, for several, and what it means.
 SHAPES = {
@@ -74,47 +77,84 @@ def _what_matters(report: Findings) -> Answer:
     cautions = [*(warning[0].upper() + warning[1:] for warning in warnings), *report.doubts]
     if report.too_thin:
         return Answer("What matters", f"The data is too thin to rank the criteria: {report.too_thin}.", cautions)
-    shares = as_shown(report.importance).dropna(subset="share").sort_values("share", ascending=False)
-    top = shares.iloc[0]
-    rivals = shares.index[1:][shares["high"].iloc[1:] >= top["low"]]
-    headline = f"The criteria account for {shares['r2'].sum():.0%} of the variation in the overall rating."
+    table = as_shown(report.importance).sort_values("share", ascending=False)
+    shares = table.dropna(subset="share")
+    explained = table["r2_within"].sum()
+    subject = f"Within {_groupings(report)}, the" if report.within else "The"
+    part = f"{explained:.0%}" if explained >= 0.02 else f"{explained:.1%}"
+    headline = f"{subject} criteria account for {part} of the variation in the overall rating."
     if len(shares) > 1:
+        top = shares.iloc[0]
+        rivals = shares.index[1:][shares["high"].iloc[1:] >= top["low"]]
         headline += f" The largest share of that, {top['share']:.0%}, goes with {top.name}"
         headline += f", though the data cannot firmly rank it above {_few(rivals, 'or')}." if len(rivals) else "."
-    return Answer("What matters", headline, cautions)
+    if len(shares) and (plain := table["plain_share"].idxmax()) != shares.index[0]:
+        headline += (
+            f" Tools that fit straight lines and allow for no groups would put {plain} first, with "
+            f"{table['plain_share'].max():.0%}."
+        )
+    details = [
+        f"Each criterion is judged among the rows of one {name}, so that happier {name}s earn it no credit."
+        + f" {share:.0%} of the rows share their {name} with another." * (share < MOST_ROWS)
+        for name, share in report.within.items()
+    ]
+    return Answer("What matters", headline, cautions, details or ["No grouping of the rows is allowed for."])
+
+
+def _groupings(report: Findings) -> str:
+    return in_words([f"{name}s" for name in report.within])
 
 
 def _what_to_improve(report: Findings) -> Answer:
     units = report.units
-    gains = as_shown(report.priorities).dropna(subset="gain").sort_values("gain", ascending=False, kind="stable")
-    now = f"Today the {units.of_mean.replace('%', 'share')} is {units.said_mean(float(report.mean.value))}"
+    gains = ranked(as_shown(report.priorities)).dropna(subset="gain")
+    now = f"Today the {units.of_mean.replace('%', 'share')} is {units.said_mean(float(report.mean.value))}."
     if (score := report.promoter_score) is not None:
         ends = f"{max(float(score.low), -100):z.0f} to {min(float(score.high), 100):z.0f}"
-        now += f", and the net promoter score {float(score.value):z.0f} ({ends})"
+        now += f" If this is the question on recommending, the net promoter score is {float(score.value):z.0f} ({ends})"
     cautions = [*report.seldom_answered, *_skippers(report)]
     cautions += ["The caution above holds for this too."] if report.doubts else []
-    first = first_choice(gains)
-    if report.too_thin or first is None:
-        headline = f"{now}. The data does not show that any one criterion would raise it."
+    across = [
+        f"{name} hardly varies within {_groupings(report)}, so it has no share and no rank. Across groups, where "
+        f"anything else that sets them apart may be the cause: {_worth(report, row)}."
+        for name, row in gains[gains["across_groups"]].iterrows()
+    ]
+    cautions += _first(across, "such criteria")
+    first = [] if report.too_thin else leaders(gains)
+    now += "." * (score is not None and len(first) != 1)
+    if not first:
+        headline = f"{now} The data does not show that any one criterion would raise the overall rating."
         return Answer("What to improve first", headline, cautions)
-    top = gains.loc[first]
-    gain, low, high = (units.said_change(top[name]) for name in ("gain", "low", "high"))
-    headline = f"{top.name}. Rated one level higher, it would be worth {gain} {units.of_change} ({low} to {high})"
-    headline += f", and add {top['nps_gain']:z.0f} to the net promoter score." if score is not None else "."
-    if len(rivals := gains.index[gains["high"] >= top["low"]].drop(top.name)):
-        headline += f" But {_few(rivals, 'or')} may be worth as much."
-    return Answer("What to improve first", f"{headline} {now}.", [*_unequal_steps(report, gains, first), *cautions])
+    top = gains.loc[first[0]]
+    if len(first) > 1:
+        headline = (
+            f"It depends on what a blank answer means. If the question was only skipped, {first[0]}: "
+            f"{_worth(report, top)}. If it never applied, so that only those who answered can move, {first[1]}: "
+            f"{_worth(report, gains.loc[first[1]], '_answered')}."
+        )
+    else:
+        headline = f"{top.name}. {_worth(report, top).capitalize()}."
+        now += f", and this would add {top['nps_gain']:z.0f} to it." if score is not None else ""
+    rivals = gains.index[(gains["high"] >= top["low"]) & ~gains["across_groups"]].drop(first, errors="ignore")
+    headline += f" But {_few(rivals, 'or')} may be worth as much." if len(rivals) else ""
+    return Answer("What to improve first", f"{headline} {now}", [*_unequal_steps(report, gains, top.name), *cautions])
+
+
+def _worth(report: Findings, row: pd.Series, reading: str = "") -> str:
+    gain, low, high = (report.units.said_change(row[name + reading]) for name in ("gain", "low", "high"))
+    way = "lower, since less of it is better" if row["shape"] == REVERSED else "higher"
+    return f"rated {row['step']} {way}, it would be worth {gain} {report.units.of_change} ({low} to {high})"
 
 
 def _unequal_steps(report: Findings, gains: pd.DataFrame, first: Hashable) -> list[str]:
     scales = report.ratings.labelled().scales
-    levels = pd.Series({name: len(scales[str(name)].levels) for name in gains.index})
-    fairly = first_choice(gains.assign(gain=gains["gain"] * (levels - 1)))
-    if levels[fairly] == levels[first]:
+    steps = pd.Series({name: len(scales[str(name)].rungs) - 1 for name in gains.index})
+    fairly, *_ = leaders(gains.assign(gain=gains["gain"] * steps))
+    if steps[fairly] == steps[first]:
         return []
     return [
-        f"One level is a larger step for {first} ({levels[first]} levels) than for {fairly} ({levels[fairly]}). For "
-        f"equal parts of their scales, {fairly} comes first."
+        f"A step is a larger part of the scale for {first} (1 in {steps[first]}) than for {fairly} (1 in "
+        f"{steps[fairly]}). For equal parts of their scales, {fairly} comes first."
     ]
 
 
@@ -138,7 +178,8 @@ def _shapes(report: Findings) -> Answer:
     topic = "Deal-breakers and delighters"
     if report.too_thin:
         return Answer(topic, "The data is too thin to tell.")
-    shapes = as_shown(report.priorities).sort_values("gain", ascending=False, kind="stable")["shape"]
+    table = ranked(as_shown(report.priorities))
+    shapes = table["shape"]
     said = []
     for shape, (one, several, meaning) in SHAPES.items():
         if len(names := shapes.index[shapes == shape]):
@@ -146,6 +187,9 @@ def _shapes(report: Findings) -> Answer:
     for name, curve in as_shown(report.curves).groupby("criterion", sort=False):
         if (curve["high"].iloc[1:-1] < curve["low"].iloc[[0, -1]].min() - LOOSE * report.units.scale.span).any():
             said.append(f"{name} is worst in the middle: both its ends go with higher overall ratings.")
+    falling = table[(shapes == UNCLEAR) & (table["high"] < 0) & (table["gain"] > -LEAST * report.units.scale.span)]
+    for name, gain in falling["gain"].map(report.units.said_change).items():
+        said.append(f"{name} goes with a {SMALL} fall: {gain} {report.units.of_change} a step.")
     steady = (shapes == STEADY).sum()
     rising = {len(shapes): "every criterion", 0: "no criterion"}.get(steady, f"{steady} of the {len(shapes)} criteria")
     return Answer(topic, " ".join(said) or f"None is clear. A steady rise shows for {rising}.")
@@ -182,7 +226,10 @@ def _pairs(report: Findings) -> Answer:
     lazy = names[verdicts["note"] == LAZY]
     cautions = [f"There seems to be an interaction ({_few(lazy)}), but {LAZY}."] if len(lazy) else []
     found = verdicts[verdicts["verdict"].isin(FOUND)].sort_values("effect", ascending=False)
-    untested = f" {len(thin)} of the {len(verdicts)} pairs could not be tested." * bool(len(thin))
+    small = verdicts[verdicts["note"].str.startswith(SMALL)].sort_values("effect", ascending=False)
+    sizes = [f"{names[k]} ({effect:.2g} points)" for k, effect in small["effect"].items()]
+    besides = f" {SMALL.capitalize()}: {_few(sizes)}." if sizes else ""
+    besides += f" {len(thin)} of the {len(verdicts)} pairs could not be tested." * bool(len(thin))
     if len(found):
         kinds = pd.Series({k: names[k] + f" ({kind})" * (kind != OTHER) for k, kind in found["kind"].items()})
         strong = found["verdict"] == INTERACT
@@ -192,14 +239,14 @@ def _pairs(report: Findings) -> Answer:
             said.append(f"{opening} only because of the scale's ends or bends: {_few(kinds[~strong])}.")
         if report.units.in_percent:
             details.append(f"Here {report.units.scale.span / 100:g} points is one percentage point.")
-        return Answer(topic, " ".join(said) + untested, cautions, details)
+        return Answer(topic, " ".join(said) + besides, cautions, details)
     most = verdicts["high"].max()
     hinted = len(lazy) or (verdicts["p_value"] < 0.05).any()
     loose = most > LOOSE * report.ratings.scales["overall"].span
     headline = (
         f"No pair of criteria {'is sure to have' if hinted else 'shows'} an interaction that matters"
         + (", but the data is too thin to rule out one" if loose else ". The data leaves room for effects")
-        + f" of up to {report.units.said_change(most)} {report.units.of_change}.{untested}"
+        + f" of up to {report.units.said_change(most)} {report.units.of_change}.{besides}"
     )
     return Answer(topic, headline, cautions, details)
 
@@ -209,41 +256,49 @@ def _groups(report: Findings) -> Answer:
     if report.segments is None:
         said = [*filter(None, [report.why_no_segments]), *people]
         return Answer("Groups", " ".join(said) or "No segment was named, so groups were not compared.")
-    units = report.units
-    table = as_shown(report.segments)
-    groups = table.drop_duplicates("segment").sort_values("mean", ascending=False, kind="stable")
-    differing = table[table["differs"]].assign(apart=lambda own: own["slope"] - own["others_slope"])
-    differing = differing.sort_values("apart", ascending=False, key=abs)
-    if not groups["comparable"].any():
+    table = as_shown(report.segments).sort_values("mean", ascending=False, kind="stable")
+    if not table["comparable"].any():
         return Answer("Groups", "The segments have too few raters to be compared.", details=people)
-    rest = "the rest"
-    if len(groups) == 2:  # each is the other's rest
-        happier, other = groups.itertuples()
-        means = f"{units.said_mean(happier.mean)} against {units.said_mean(other.mean)}"
-        moods = [f"{happier.segment} is happier than {other.segment} ({means})"] if happier.happiness else []
-        differing = differing[differing["apart"] > 0]
-        rest = ""
-    else:
-        moods = []
-        for mood, own in ("happier", groups), ("less happy", groups[::-1]):
-            own = own[own["happiness"] == mood]
-            named = [f"{row.segment} ({units.said_mean(row.mean)})" for row in own.itertuples()]
-            moods += [f"{_few(named)} {'is' if len(named) == 1 else 'are'} {mood} than the rest"] if named else []
-    cares = []
-    details = []
-    for row in differing.itertuples():
-        others = rest or groups["segment"][groups["segment"] != row.segment].iloc[0]
-        cares.append(f"{row.criterion} counts for {'more' if row.apart > 0 else 'less'} in {row.segment}")
-        details.append(
-            f"A step up in {row.criterion} is worth {units.said_change(row.slope)} {units.of_change} in "
-            f"{row.segment}, and {units.said_change(row.others_slope)} in {others}."
-        )
-    cut = [f"The table has the {MOST_SEGMENTS} largest of {len(groups)} segments."] * (len(groups) > MOST_SEGMENTS)
-    headline = f"{'; '.join(moods) or 'No segment is clearly happier than the rest'}. "
-    headline += (
-        f"They care about different things: {_few(cares)}." if cares else "None clearly cares about other things."
-    )
+    names = table["segment"].unique()
+    table["rest"] = table["segment"].map(dict(zip(names, names[::-1], strict=True))) if len(names) == 2 else "the rest"
+    moods = "; ".join(_moods(table.drop_duplicates("segment"), report.units))
+    cares, details = _cares(table, report.units)
+    cut = [f"The table has the {MOST_SEGMENTS} largest of {len(names)} segments."] * (len(names) > MOST_SEGMENTS)
+    headline = f"{moods or 'No segment is clearly happier than the rest'}. {cares}"
     return Answer("Groups", headline, details=[*_first(details, "differences"), *cut, *people])
+
+
+def _moods(groups: pd.DataFrame, units: Units) -> Iterator[str]:
+    """`groups` has the happiest first. Of two, each is the other's rest, so one side says it all."""
+    lead = groups["mean"] - groups["others_mean"]
+    for mood, own in [("happier", groups[lead > 0]), ("less happy", groups[lead < 0][::-1])][: len(groups) - 1]:
+        large = own[own["happiness"] == mood]
+        named = [f"{row.segment} ({units.said_mean(row.mean)})" for row in large.itertuples()]
+        if named:
+            against = f" ({units.said_mean(large['others_mean'].iloc[0])})" * (len(groups) == 2)
+            yield f"{_few(named)} {'is' if len(named) == 1 else 'are'} {mood} than {large['rest'].iloc[0]}{against}"
+        for row in own[own["mean_note"] == SMALL][:MOST_NAMED].itertuples():
+            size = f"{units.said_change(abs(lead[row.Index]))} {units.of_change}"
+            yield f"{row.segment} is {mood} than {row.rest}, by a {SMALL} {size}"
+
+
+def _cares(table: pd.DataFrame, units: Units) -> tuple[str, list[str]]:
+    """A headline, and a sentence for each slope that is not the others'."""
+    table = table.assign(apart=table["slope"] - table["others_slope"]).sort_values("apart", ascending=False, key=abs)
+    real = table["differs"] | (table["slope_note"] == SMALL)
+    large = []
+    details = []
+    for row in table[real & ((table["apart"] > 0) | (table["segment"].nunique() > 2))].itertuples():
+        large += [f"{row.criterion} counts for {'more' if row.apart > 0 else 'less'} in {row.segment}"] * row.differs
+        details.append(
+            f"A point of {row.criterion} is worth {units.said_change(row.slope)} {units.of_change} in {row.segment}, "
+            f"and {units.said_change(row.others_slope)} in {row.rest}."
+            + f" The difference is {SMALL}."
+            * (not row.differs)
+        )
+    if large:
+        return f"They care about different things: {_few(large)}.", details
+    return (details[0], details[1:]) if details else ("None clearly cares about other things.", [])
 
 
 def _people(report: Findings) -> list[str]:
@@ -252,10 +307,10 @@ def _people(report: Findings) -> list[str]:
         thin = "The data is too thin to tell whether people differ: that needs several raters with several full rows."
         return [thin] if users.duplicated().any() else []
     row = report.errors.loc[PERSONAL]
-    if row["low_pct"] > 0 and row["gain_pct"] >= WORTH_PCT:
-        return [
-            f"{PERSONAL.capitalize()} predicts better than one for everyone, with {row['gain_pct']:.1f}% less error."
-        ]
+    if row["low_pct"] > 0:
+        small = f" That is {SMALL}." if row["gain_pct"] < WORTH_PCT else ""
+        less = f"{row['gain_pct']:.2g}% less error"
+        return [f"{PERSONAL.capitalize()} predicts better than one for everyone, with {less}.{small}"]
     if row["high_pct"] > 4 * WORTH_PCT:
         return [f"The data is too thin to tell whether {PERSONAL} predicts better than one for everyone."]
     return [f"{PERSONAL.capitalize()} does not predict clearly better than one for everyone."]

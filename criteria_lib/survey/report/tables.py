@@ -1,7 +1,11 @@
 """The page's tables, in the order and the units of its charts, with headings in plain words."""
 
+import numpy as np
 import pandas as pd
 
+from ..drivers.estimates import SMALL
+from ..drivers.priorities import ranked
+from ..drivers.shapes import REVERSED
 from ..labels import as_shown
 from ..units import Units
 from .analysis import Findings
@@ -25,10 +29,11 @@ def page_tables(report: Findings) -> dict[str, pd.DataFrame]:
     if report.skippers is not None:
         skippers = as_shown(report.skippers)
         means = skippers.filter(like="overall_if").map(units.said_mean, "ignore")
-        columns = [skippers[["answered", "skipped"]], means, skippers["skippers_are"]]
+        columns = [skippers[["answered", "skipped"]], means, skippers[["skippers_are", "note"]]]
         tables["skippers"] = pd.concat(columns, axis=1).rename(columns=lambda name: name.replace("_", " "))
     if not report.verdicts.empty:
         verdicts = as_shown(report.verdicts).drop(columns=["example", "source"])
+        verdicts.loc[verdicts["note"].str.startswith(SMALL), "verdict"] = SMALL
         tables["verdicts"] = verdicts.sort_values(["p_value", "effect"], ascending=[True, False], ignore_index=True)
     if not report.errors.empty:
         errors = report.errors.drop(columns=["rows", "trials", "source"])
@@ -39,9 +44,13 @@ def page_tables(report: Findings) -> dict[str, pd.DataFrame]:
 
 
 def _priorities(report: Findings, units: Units) -> pd.DataFrame:
-    table = as_shown(report.priorities).sort_values("gain", ascending=False, kind="stable")
+    table = ranked(as_shown(report.priorities))
     gain, low, high = (table[name].map(units.said_change) for name in ("gain", "low", "high"))
-    columns = {"worth": gain, "95% interval": _between(low, high)}
+    step = table["step"] + np.where(table["shape"] == REVERSED, " lower", " higher")
+    step += np.where(table["across_groups"], ", across groups", "")
+    columns = {"worth": gain, "95% interval": _between(low, high), "if rated": step}
+    if report.skippers is not None:
+        columns["if a blank never applied"] = table["gain_answered"].map(units.said_change)
     if "nps_gain" in table:
         columns["net promoter"] = table["nps_gain"].map("{:+z.1f}".format, "ignore")
     columns |= {"mean now": table["mean"].map("{:z.2f}".format), "at the top": table["top_share"].map(percent)}
@@ -53,7 +62,8 @@ def _shares(report: Findings, units: Units) -> pd.DataFrame:
     columns = {
         "share": table["share"].map(percent),
         "95% interval": _between(table["low"].map(percent), table["high"].map(percent)),
-        "of all variation": table["r2"].map(percent),
+        "of the variation": table["r2_within"].map(percent),
+        "plain share": table["plain_share"].map(percent),
         "slope": table["slope"].map(units.said_change),
     }
     return pd.DataFrame(columns)
@@ -78,6 +88,6 @@ def _segments(table: pd.DataFrame, units: Units) -> dict[str, pd.DataFrame]:
         "slope": table["slope"].map(units.said_change),
         "95% interval": _between(table["low"].map(units.said_change), table["high"].map(units.said_change)),
         "the others' slope": table["others_slope"].map(units.said_change),
-        "differs": table["differs"].map({True: "yes", False: ""}),
+        "differs": table["slope_note"].mask(table["differs"], "yes"),
     }
     return {"groups": pd.DataFrame(short), "slopes": pd.DataFrame(full)}

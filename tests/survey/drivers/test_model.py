@@ -12,7 +12,7 @@ import criteria_lib as cl
 from criteria_lib.survey.drivers.pairs import fit as fitting
 from criteria_lib.survey.drivers.pairs.evidence import Terms
 from criteria_lib.survey.drivers.pairs.fit import NoInteraction, fit
-from criteria_lib.survey.drivers.pairs.readings import Liking, Points
+from criteria_lib.survey.drivers.pairs.readings import Latent, Points
 from criteria_lib.survey.drivers.pairs.regression import RIDGE
 from criteria_lib.survey.drivers.pairs.rows import Rows
 from criteria_lib.survey.drivers.pairs.shapes import ANY_PATTERN, Shapes
@@ -33,7 +33,7 @@ def test_without_groups_the_liking_is_the_ordered_probit_of_statsmodels(cuts, mo
     reference = OrderedModel(level, x - x.mean(axis=0), distr="probit")
     parameters = reference.fit(method="bfgs", disp=False).params
     rows = rows_of(x, level + 1)
-    liking = Liking(rows.level, rows.counts)
+    liking = Latent(rows.level, rows.counts)
     expected = fit(rows, liking, 4 * rows.lines).expected
     # A slope's standard error is about 0.02.
     assert np.linalg.lstsq(4 * rows.lines, expected)[0] == pytest.approx(parameters[:3], abs=0.005)
@@ -47,7 +47,7 @@ def test_it_finds_how_much_users_and_items_differ(variance):
     bias, appeal = np.sqrt(variance) * rng.normal(size=300), 0.5 * rng.normal(size=100)
     score = x @ [0.6, -0.3, 0] + bias[user] + appeal[item] + rng.normal(size=6000)
     rows = rows_of(x, 1 + np.searchsorted([-1.5, -0.5, 0.5, 1.5], score), user=user, item=item)
-    of_items, of_users = fit(rows, Liking(rows.level, rows.counts), rows.additive).variances
+    of_items, of_users = fit(rows, Latent(rows.level, rows.counts), rows.additive).variances
     assert of_users.sizes[0] == pytest.approx(bias.var(), rel=0.2, abs=0.03) and of_users.differ[0] == (variance > 0)
     assert of_items.sizes[0] == pytest.approx(appeal.var(), abs=0.05) and of_items.differ[0]
 

@@ -1,4 +1,4 @@
-"""A bent scale: the liking is h(score) for some rising h, as when it flattens toward a ceiling."""
+"""A bent scale: the latent score is h(additive score) for some rising h, as when it flattens toward a ceiling."""
 
 from collections.abc import Collection, Hashable
 

@@ -8,6 +8,7 @@ from scipy.special import expit, logit
 
 from ....arrays import Array
 from ....interactions.design import combine
+from ....ratings.account import GRID, at_one_place, largest_grid
 from ....ratings.ratings import Ratings
 from .rows import Rows
 
@@ -15,8 +16,6 @@ SAME_ANSWER = "same answer"
 AT_RANDOM = "at random"
 RANDOM_SHARE = 0.05  # a first guess, which only shapes the columns; their weights are fitted
 CHANCE = 3  # a user may give one set of criteria this many times more often than others do
-GRID = 3  # this many criteria on one scale are taken for a grid of questions
-SLIDER = 0.1  # of its range: on a slider, answers this close are one answer
 
 
 def without_resubmissions(ratings: Ratings) -> Ratings:
@@ -38,24 +37,20 @@ def same_answer_columns(rows: Rows) -> Array:
     A question that was worded in reverse and then recoded turns (5, 5, 5) into (5, 1, 5). So the commonest such
     mirror image gets columns too.
     """
-    levels = np.array([len(scale.levels) for scale in rows.scales])
-    grid = levels == np.bincount(levels).argmax()
-    if grid.sum() < GRID:
-        grid[:] = True
-    places = rows.design.values[rows.combination, 1:][:, grid] - 0.5
-    near = SLIDER if levels[grid].min() > 2 / SLIDER else 1e-9
-    readings = [places]
-    mirrored = (np.ptp(np.abs(places), axis=1) < near) & (np.ptp(places, axis=1) >= near)
-    if mirrored.any() and grid.sum() >= GRID and levels[grid].min() > 2:
-        signs, which = np.unique(np.sign(places[mirrored] * places[mirrored, :1]), axis=0, return_inverse=True)
-        readings.append(places * signs[np.bincount(which, rows.counts[mirrored]).argmax()])
+    grid = largest_grid(rows.scales)
     first = grid.argmax()
+    places = rows.design.values[rows.combination, 1:] - 0.5
+    same = at_one_place(places, rows.scales)
+    mirrored = at_one_place(np.abs(places), rows.scales) & ~same
+    mirrored &= grid.sum() >= GRID and rows.design.sizes[grid].min() > 2
+    if mirrored.any():
+        signs, which = np.unique(grid * np.sign(places * places[:, [first]])[mirrored], axis=0, return_inverse=True)
+        mirrored = at_one_place(places * signs[np.bincount(which, rows.counts[mirrored]).argmax()], rows.scales) & ~same
     level = np.eye(rows.design.sizes[first])[rows.bands[:, first]]
-    same = [np.ptp(reading, axis=1) < near for reading in readings]
-    marks = np.hstack([level * rows_of_one[:, None] for rows_of_one in (same[0], same[-1] & ~same[0])])
+    marks = np.hstack([level * same[:, None], level * mirrored[:, None]])
     # A lazy row ignores the other criteria too, and at some levels more rows are lazy than at others.
     marked = marks.sum(axis=1, keepdims=True) * 2 * rows.lines[:, ~grid]
-    marks = np.hstack([marks, *(marked * (2 * places[:, :1]) ** power for power in range(3))])
+    marks = np.hstack([marks, *(marked * (2 * places[:, [first]]) ** power for power in range(3))])
     return marks[:, marks.any(axis=0)]
 
 

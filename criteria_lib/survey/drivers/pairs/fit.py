@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from ....arrays import Array
-from .readings import Liking, Measurements, Points
+from .readings import Latent, Measurements, Points
 from .regression import GroupedRegression, Regression, Variances, backfit
 from .rows import Rows
 
@@ -25,14 +25,14 @@ class Fit:
     own_terms: Array  # (groupings, rows, 1): what each grouping adds to each row's score
 
     @classmethod
-    def flat(cls, rows: Rows, reading: Points | Liking, variances: list[Variances] | None = None) -> Fit:
+    def flat(cls, rows: Rows, reading: Points | Latent, variances: list[Variances] | None = None) -> Fit:
         """A start, in which every score is 0."""
         zeros = np.zeros(len(rows.counts))
         own_terms = np.zeros((len(rows.groupings), len(zeros), 1))
         return cls(zeros, reading.measure(zeros, zeros + 1), variances or Variances.first_guess(rows), own_terms)
 
 
-def fit(rows: Rows, reading: Points | Liking, shared: Array, start: Fit | None = None) -> Fit:
+def fit(rows: Rows, reading: Points | Latent, shared: Array, start: Fit | None = None) -> Fit:
     """score = shared columns × β + each group's own terms."""
     start = start or Fit.flat(rows, reading)
     expected = start.expected

@@ -7,15 +7,13 @@ import numpy as np
 from ....arrays import Array
 from ....interactions.surface import FEW_RATINGS
 from ....ratings.scale import Scale
+from ..veto import slope, vetoes
 
 BOTH = "both are needed"
 EITHER = "either suffices"
 VETO = "one vetoes the other"
 OTHER = "another pattern"
 USUAL = 0.03  # a level with a smaller share of the ratings makes a poor example
-CLIFF = 2  # a veto's one step is over this many times any other of its criterion
-WORTHLESS = 0.35  # a vetoed criterion keeps less than this share of its worth
-LOW = 0.35  # of the overall scale's range: a veto holds the rating below this
 REVERSAL = 0.75  # a criterion that harms by this share of what it elsewhere helps is neither needed nor sufficient
 
 
@@ -36,7 +34,7 @@ class Grid:
     @property
     def direction(self) -> int:
         """1 if more of the first is better, and −1 if less is, as for a price."""
-        return 1 if _slope(self.curves[0][None], self.counts.sum(axis=1)[None]) >= 0 else -1
+        return 1 if slope(self.curves[0][None], self.counts.sum(axis=1)[None]) >= 0 else -1
 
     def levels(self) -> list[int]:
         """The first's usual levels, from poor to good."""
@@ -44,9 +42,9 @@ class Grid:
         usual = [level for level in varied if self.counts[level].sum() >= USUAL * self.counts.sum()]
         return [int(level) for level in (usual if len(usual) > 1 else varied)][:: self.direction]
 
-    def worth(self, *levels: int) -> float:
-        """The rating's slope along the second, at these levels of the first."""
-        return _slope(self.ratings[list(levels)], self.counts[list(levels)])
+    def worth(self, level: int) -> float:
+        """The rating's slope along the second, at this level of the first."""
+        return slope(self.ratings[[level]], self.counts[[level]])
 
     def ends(self) -> tuple[float, float]:
         """What a better second is worth when the first is poor, and when it is good."""
@@ -54,30 +52,8 @@ class Grid:
         return self.flipped().direction * self.worth(poor), self.flipped().direction * self.worth(good)
 
     def vetoes(self) -> bool:
-        """Whether the first has one large step, below which the rating stays low whatever the second is."""
         levels = self.levels()
-        steps = np.diff(self.curves[0][levels])
-        cliff = [steps.argmax()]
-        if (
-            self.scales[self.first].band_width() > 1 and len(steps) > 2
-        ):  # it may fall inside a band, and so in two steps
-            start = (steps[1:] + steps[:-1]).argmax()
-            cliff = [step for step in (start, start + 1) if steps[step] > steps.max() / 4] or cliff
-        below = levels[: cliff[0] + 1]
-        above = levels[cliff[-1] + 1 :]
-        rating = np.nansum(self.counts[below] * self.ratings[below]) / self.counts[below].sum()
-        return bool(
-            steps[cliff].mean() > CLIFF * np.delete(steps, cliff).max(initial=0)
-            and abs(self.worth(*below)) < WORTHLESS * abs(self.worth(*above))
-            and self.scales["overall"].rescale(rating) < LOW
-        )
-
-
-def _slope(values: Array, counts: Array) -> float:
-    """Of the lines along each row, which share it, weighted by the counts."""
-    steps = np.arange(counts.shape[1])
-    centred = steps - (counts @ steps / counts.sum(axis=1))[:, None]
-    return np.nansum(counts * centred * values) / np.sum(counts * centred**2)
+        return vetoes(self.curves[0][levels], self.scales["overall"].rescale(self.ratings[levels]), self.counts[levels])
 
 
 def describe(grid: Grid, mostly_a_product: bool) -> tuple[str, str]:

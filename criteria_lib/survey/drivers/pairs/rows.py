@@ -13,6 +13,7 @@ from ....pooled.features import smooth_shapes
 from ....pooled.raters import Raters
 from ....ratings.ratings import Ratings
 from ....ratings.scale import MAX_BANDS, Scale
+from ..groups import pooled
 from ..responses import OVERALL_BANDS, effective
 
 GROUPINGS = ("segment", "item", "user")
@@ -35,8 +36,8 @@ class Grouping:
 
     @classmethod
     def of(cls, name: str, group: Array, rows: Rows) -> Grouping:
-        """`group` numbers each merged row's group, with −1 for none."""
-        members = np.flatnonzero(group >= 0)
+        """`group` numbers each merged row's group, with 0 for none."""
+        members = np.flatnonzero(group)
         groups = Raters(group[members], members)
         members = members[groups.rows]
         counts = rows.counts[members, None]
@@ -44,12 +45,6 @@ class Grouping:
         between = (groups.totals(counts * rows.lines[members]) ** 2 / sizes).mean(axis=0)
         within = np.average(rows.lines**2, axis=0, weights=rows.counts)
         return cls(name, members, groups, bool(sizes.mean() >= AMPLE_ROWS and (between > APART * within).any()))
-
-
-def _large_groups(group: Array, answers: Array) -> Array:
-    """`group`, with −1 in place of each one that has too few different rows."""
-    _, different = combine([group, answers])
-    return np.where(np.bincount(group[different])[group] >= OWN_TERMS_ROWS, group, -1)
 
 
 def _curve(scale: Scale, rescaled: Array, most: int) -> Array:
@@ -80,7 +75,8 @@ class Rows:
         self.design = design = Design.of(frame, ratings.scales)
         groups = {name: pd.factorize(frame[name])[0] for name in GROUPINGS if name in frame}
         answers = combine([design.combination, frame["overall"].to_numpy()])[0]
-        large = {name: _large_groups(group, answers) for name, group in groups.items()}
+        different = {name: np.bincount(group[combine([group, answers])[1]]) for name, group in groups.items()}
+        large = {name: pooled(group, different[name] >= OWN_TERMS_ROWS) for name, group in groups.items()}
         large = {name: group for name, group in large.items() if np.ptp(group)}
         merged, example = combine([answers, *large.values(), *np.packbits(answered, axis=1).T])
         self.sizes = np.bincount(merged)

@@ -6,7 +6,6 @@ import numpy as np
 from numpy.polynomial.legendre import legvander
 
 from ....arrays import Array
-from ..gaps import answer_rates
 from .rows import Rows
 
 PRODUCT = 1
@@ -58,8 +57,9 @@ class Shapes:
     def heard_in(self, heard: Array, rows: Rows) -> Shapes:
         """To be judged on these merged rows alone."""
         rated = np.bincount(self.cell, rows.sizes * heard, self.counts.size).reshape(self.counts.shape)
-        stands_for = None if heard.all() else heard / answer_rates(heard, rows.level, rows.counts)
-        return replace(self, rated=rated, stands_for=stands_for)
+        usual = np.average(heard, weights=rows.counts)
+        rates = (np.bincount(rows.level, rows.counts * heard) + 2 * usual) / (np.bincount(rows.level, rows.counts) + 2)
+        return replace(self, rated=rated, stands_for=None if heard.all() else heard / rates[rows.level])
 
     def columns(self) -> Array:
         """(merged rows, shapes)."""

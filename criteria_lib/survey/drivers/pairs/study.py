@@ -12,7 +12,7 @@ from .bends import BEND, bend_columns, keeps_order
 from .careless import AT_RANDOM, SAME_ANSWER, at_random_columns, same_answer_columns
 from .evidence import Evidence, Terms
 from .fit import Fit, NoInteraction, fit
-from .readings import Liking, Points
+from .readings import Latent, Points
 from .regression import Variances
 from .rows import Rows
 from .shapes import PRODUCT, SHARES, Shapes
@@ -28,12 +28,12 @@ class Study:
     """
 
     def __init__(self, rows: Rows, shapes: dict[int, Shapes], in_points: Study | None = None) -> None:
-        """Of the ratings as points. Given that study, of the hidden liking, with the groupings that it found."""
+        """Of the ratings as points. Given that study, of the latent score, with the groupings that it found."""
         if in_points is None:
-            self.reading: Points | Liking = Points(rows.overall, rows.counts)
+            self.reading: Points | Latent = Points(rows.overall, rows.counts)
             variances = None
         else:
-            self.reading = Liking(rows.level, rows.counts)
+            self.reading = Latent(rows.level, rows.counts)
             differ = [own.differ.any() for own in in_points.variances]
             rows = rows.grouped_by(list(compress(rows.groupings, differ)))
             variances = list(compress(in_points.variances, differ))
@@ -106,7 +106,7 @@ class Study:
         candidates: dict[Hashable, Array] = {}
         if (marks := same_answer_columns(self.rows)).size:
             candidates[SAME_ANSWER] = marks
-        if isinstance(self.reading, Liking):
+        if isinstance(self.reading, Latent):
             candidates[BEND] = bend_columns(model)
             candidates[AT_RANDOM] = at_random_columns(self.rows)
         for pair, shapes in self.shapes.items():

@@ -18,6 +18,7 @@ from ....ratings.ratings import Ratings
 from ....ratings.source import with_source
 from ...labels import with_labels
 from ...sample import sample_raters
+from ..estimates import SMALL
 from ..responses import Responses, numbers_of
 from .bends import BEND
 from .careless import SAME_ANSWER, same_answer_columns, without_resubmissions
@@ -128,7 +129,7 @@ def judge_pairs(responses: Responses, level: float = 0.05, min_effect: float = 0
 
 
 class _Judge:
-    """The tests of one table: first in points, and then, for a pair that is found there, on the hidden liking."""
+    """The tests of one table: first in points, and then, for a pair that is found there, on the latent score."""
 
     def __init__(
         self, ratings: Ratings, answered: Array, set_aside: list[str], level: float, least_effect: float
@@ -165,7 +166,7 @@ class _Judge:
         return Study(self.rows, self.shapes)
 
     @cached_property
-    def in_liking(self) -> Study:
+    def in_latent(self) -> Study:
         return Study(self.rows, self.shapes, self.in_points)
 
     @cached_property
@@ -201,7 +202,9 @@ class _Judge:
         if not survives and effect.low < self.least_effect:
             doubt = "" if effect.high < self.least_effect else "perhaps "
             bent = ", and a bent scale could explain it" if effect.size >= self.least_effect else ""
-            return Verdict(NO_EVIDENCE, *figures, f"detectable, but {doubt}too small to matter{bent}")
+            return Verdict(
+                NO_EVIDENCE, *figures, f"{SMALL}, at {effect.size:.2g} points: {doubt}too small to matter{bent}"
+            )
         surface = self._surface(pair, evidence, effect)
         described = describe(self._grid(pair, surface), effect.mostly_a_product)
         if survives:
@@ -217,9 +220,9 @@ class _Judge:
 
     @cached_property
     def _suspects(self) -> list[int]:
-        """The pairs that show in points, and in the liking too if the scale has uneven steps and ends but no bend."""
+        """The pairs that show in points, and in the latent score too if the scale has uneven steps but no bend."""
         in_points = [pair for pair, (evidence, _) in self._evidence.items() if self._adjusted(evidence) < self.level]
-        return [pair for pair in in_points if self._adjusted(self.in_liking.evidence(pair, BEND)) < self.level]
+        return [pair for pair in in_points if self._adjusted(self.in_latent.evidence(pair, BEND)) < self.level]
 
     def _survives_bending(self, pair: int) -> bool:
         """The suspects have paid for the number of pairs, so this last test shares its error rate among them alone."""
@@ -228,7 +231,7 @@ class _Judge:
         # A bend is blurred in a row with any filled gap, and enough rows would show that as an interaction.
         complete = np.logical_and.reduce(self.rows.answered, axis=1)
         heard = complete if self.rows.sizes @ complete >= ENOUGH_COMPLETE and not complete.all() else None
-        return self.in_liking.evidence(pair, heard=heard).p_value() * max(len(self._suspects), 2) < self.level
+        return self.in_latent.evidence(pair, heard=heard).p_value() * max(len(self._suspects), 2) < self.level
 
     def _surface(self, pair: int, evidence: Evidence, effect: Effect) -> Surface:
         shapes = self.shapes[pair]
