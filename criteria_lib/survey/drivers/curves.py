@@ -18,7 +18,7 @@ from scipy.special import ndtr
 from ...arrays import Array, one_thread
 from ...ratings.scale import Scale
 from .estimates import Estimate
-from .groups import hardly_vary, within_groups
+from .groups import hardly_varies, within_groups
 from .ordinal import first_thresholds, newton_terms
 from .responses import OVERALL_BANDS, Responses, Within
 
@@ -61,12 +61,11 @@ class CurveModel:
         )
         self.ends = np.cumsum([len(self.levels) - 1, *map(len, self.knots)])
         self.segment = responses.own_terms * ("segment" in self.groupings)
-        self.across_groups = hardly_vary(responses.x, self.groupings.values(), responses.weights) & ~responses.set_aside
+        self.across_groups = ~responses.set_aside & [
+            hardly_varies(own, self.groupings.values(), responses.weights) for own in responses.x.T
+        ]
         with one_thread():
             self.parameters = self._fit_each_table()
-
-    def within(self, columns: Array, groupings: dict[str, Array]) -> Array:
-        return within_groups(columns, groupings.values(), self.responses.weights)
 
     def judging(self, criterion: int) -> CurveModel:
         """This model; or the one without groups, for a criterion that cannot be judged within them."""
@@ -155,11 +154,13 @@ class CurveModel:
         """
         blank = np.isnan(table)
         marks = blank[:, blank.any(axis=0)]
-        if not self.groupings:
+        if self.groupings.keys() <= ({"segment"} if self.segment.any() else set()):  # the offsets leave nothing to do
             return marks
-        lines = self.within(table, {}) / [scale.span for scale in self.responses.scales]
-        columns = np.hstack([marks, lines, 4 * lines**2, 8 * lines**3])
-        return np.hstack([marks, self.within(columns, {}) - self.within(columns, self.groupings)])
+        lines = np.nan_to_num(
+            [scale.rescale(own) * 2 - 1 for scale, own in zip(self.responses.scales, table.T, strict=True)]
+        ).T
+        columns = np.hstack([marks, lines, lines * lines, lines * lines * lines])
+        return np.hstack([marks, columns - within_groups(columns, self.groupings.values(), self.responses.weights)])
 
     def _design(self, table: Array, others: Array, rows: Array | slice) -> Array:
         offsets = self.segment[rows, None] == np.arange(self.segment.max() + 1)

@@ -24,6 +24,7 @@ DRAWS = 12, 40  # the fewest and the most that are kept
 DRAWN_RATINGS = 600_000  # draws × the table's ratings, within those limits
 AMPLE_DONORS = 20_000  # or as many as there are gaps
 BORROWED_ROWS = 100  # a segment's own regression is shrunk toward everyone's, as if by so many rows
+NEARLY = 0.5  # a donor may be so much farther than the nearest, as a share, which makes the search much faster
 JITTER = 0.002  # of a scale's range: settles ties between donors at random
 
 
@@ -42,11 +43,11 @@ def draw_gaps(
             answered = np.flatnonzero(~gaps[:, j])
             # A fresh bootstrap sample of donors each time carries the uncertainty of all this into the draws.
             size = min(len(answered), max(AMPLE_DONORS, len(skipped)))
-            pool = rng.choice(answered, size, p=weights[answered] / weights[answered].sum())
+            pool = answered.repeat(rng.multinomial(size, weights[answered] / weights[answered].sum()))
             rows = np.r_[pool, skipped]
             places = _places(np.delete(table[rows], j, axis=1), of_groups[rows], segment[rows], x[pool, j])
             places += rng.normal(0, JITTER, places.shape)
-            _, nearest = KDTree(places[:size], balanced_tree=False).query(places[size:])
+            _, nearest = KDTree(places[:size], balanced_tree=False).query(places[size:], eps=NEARLY)
             donors[skipped, j] = pool[nearest]
             table[skipped, j] = x[pool[nearest], j]
         kept.append(donors[gaps])
@@ -56,7 +57,7 @@ def draw_gaps(
 def _means_of_the_others(table: Array, group: Array) -> Array:
     """How the other rows of each row's group rate, against everyone. For a row alone in its group that is 0."""
     centred = table - table.mean(axis=0)
-    return (totals(group, centred) - centred) / np.bincount(group)[group, None]
+    return (totals(group, centred, np.ones(len(group))) - centred) / np.bincount(group)[group, None]
 
 
 def _places(rest: Array, of_groups: Array, segment: Array, answers: Array) -> Array:

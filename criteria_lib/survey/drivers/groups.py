@@ -3,16 +3,16 @@
 So a criterion is judged by what it does within the groups. A *grouping* is an array that numbers each row's group.
 """
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Mapping
 
 import numpy as np
-from scipy.sparse import csr_array
+from scipy.sparse import csc_array
 
 from ...arrays import Array
 
 HARDLY = 0.05  # of its variance: a column that keeps less within the groups cannot be judged there
 MOST_SWEEPS = 50
-SETTLED = 1e-5  # of the columns' variance: a sweep that takes out less is the last
+SETTLED = 1e-6  # of the columns' variance: a sweep that takes out less is the last
 
 
 def rows_of_each(group: Array) -> list[Array]:
@@ -27,33 +27,36 @@ def pooled(group: Array, large: Array) -> Array:
     return np.where(large[group], group + 1, 0)
 
 
-def totals(group: Array, columns: Array) -> Array:
-    """(rows, columns): for each row, the sums over its group."""
-    return (csr_array((np.ones(len(group)), (group, np.arange(len(group))))) @ columns)[group]
+def totals(group: Array, columns: Array, weights: Array) -> Array:
+    """(rows, columns): for each row, the weighted sums over its group."""
+    return (csc_array((weights, group, np.arange(len(group) + 1))) @ columns)[group]
 
 
-def within_groups(columns: Array, groupings: Iterable[Array], weights: Array) -> Array:
-    """What a fixed effect for every group of every grouping leaves of `columns`, by least squares. A NaN becomes 0.
+def within_groups(columns: Array, groupings: Collection[Array], weights: Array) -> Array:
+    """What a fixed effect for every group of every grouping leaves of `columns`, by least squares.
 
     The method is alternating projections: take out each grouping's means in turn, until nothing changes.
     """
-    weight = weights[:, None] * ~np.isnan(columns)
-    left = np.nan_to_num(columns - np.nansum(weight * columns, axis=0) / weight.sum(axis=0))
-    shares = [(group, weight / np.maximum(totals(group, weight), 1e-300)) for group in groupings]
-    variance = whole = np.sum(weight * left**2)
+    left = columns - weights @ columns / weights.sum()
+    shares = [weights / np.bincount(group, weights)[group] for group in groupings]
     for _ in range(MOST_SWEEPS):
-        for group, share in shares:
-            left -= totals(group, share * left)
-        before = variance
-        variance = np.sum(weight * left**2)
-        if len(shares) < 2 or before - variance <= SETTLED * whole:
+        for group, share in zip(groupings, shares, strict=True):
+            means = totals(group, left, share)
+            left -= means
+        if len(groupings) < 2 or np.vdot(means, means) <= SETTLED * np.vdot(left, left):
             break
-    return np.where(weight > 0, left, 0)
+    return left
 
 
-def hardly_vary(columns: Array, groupings: Iterable[Array], weights: Array) -> Array:
-    """Marks the columns that vary between the groups, and hardly within them."""
-    inside, whole = (weights @ within_groups(columns, own, weights) ** 2 for own in (groupings, []))
+def hardly_varies(column: Array, groupings: Collection[Array], weights: Array) -> bool:
+    """Whether its answers vary between the groups, and hardly within them."""
+    given = ~np.isnan(column)
+    if not given.any():
+        return False
+    inside, whole = (
+        weights[given] @ within_groups(column[given], [group[given] for group in own], weights[given]) ** 2
+        for own in (groupings, [])
+    )
     return inside < HARDLY * whole - 1e-9
 
 

@@ -13,7 +13,7 @@ from ...ratings.source import with_source
 from ..labels import with_labels
 from .curves import CurveModel, hats
 from .estimates import Estimate
-from .groups import widening
+from .groups import widening, within_groups
 from .responses import Responses, Within
 
 LEAST_BEND = 0.01  # of the overall rating's variance: a smaller bend would hardly move a share
@@ -64,7 +64,7 @@ def importance_of(model: CurveModel) -> pd.DataFrame:
             plain.append(
                 [centred(moments_of(own - own[0], responses.weights, [slice(None)])[0]) for own in (lines, curved)]
             )
-            within = judged * model.within(curved, model.groupings)
+            within = judged * within_groups(curved, model.groupings.values(), responses.weights)
             blocks = moments_of(within, responses.weights, responses.block_rows)
             parts.append(shapley_r2(centred(blocks.sum(axis=0))))
             if draw == 0:
@@ -148,8 +148,8 @@ def shares_of(parts: Array) -> Array:
 
 def moments_of(columns: Array, weights: Array, groups: Sequence[Array | slice]) -> Array:
     """The weighted cross-products of [1, columns], within each group of rows."""
-    table = np.column_stack([np.ones(len(columns)), columns])
-    return np.array([(table[rows].T * weights[rows]) @ table[rows] for rows in groups])
+    table = np.column_stack([np.ones(len(columns)), columns]) * np.sqrt(weights)[:, None]
+    return np.array([own.T @ own for own in (table[rows] for rows in groups)])
 
 
 def centred(moments: Array) -> Array:

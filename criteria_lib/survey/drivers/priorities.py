@@ -77,7 +77,7 @@ def priorities_of(model: CurveModel) -> pd.DataFrame:
 
 def _gain_columns(pattern: str, model: CurveModel, worth: Array, shapes: list[str]) -> dict[str, Array]:
     """The gain and its interval, named by the `pattern`: for a step up, and for the best step."""
-    each = [gains(model, j, [1, -1 if shape == REVERSED else 1], worth) for j, shape in enumerate(shapes)]
+    each = [gains(model, j, [1, -1] if shape == REVERSED else [1], worth)[[0, -1]] for j, shape in enumerate(shapes)]
     most = np.ptp(worth) or model.responses.overall.span
     figures = np.clip([[own.value, own.low, own.high] for own in each], -most, most)
     figures[model.responses.set_aside] = np.nan

@@ -14,7 +14,7 @@ from ...ratings.account import IDS
 from ...ratings.ratings import Ratings
 from .estimates import Estimate
 from .gaps import draw_gaps
-from .groups import hardly_vary, pooled, rows_of_each
+from .groups import hardly_varies, pooled, rows_of_each
 
 MAX_BLOCKS = 40  # each costs a whole set of regressions, and more would narrow the t interval by only 3%
 MAX_SEGMENTS = 200
@@ -74,7 +74,6 @@ class Responses:
 
         One is left out if it has a single group, or if each group's rows are alike, as when every row was sent twice.
         """
-        ratings = np.column_stack([self.x, self.y])
         groupings = {}
         for name in self.ids if within is None else [within] if isinstance(within, str) else within:
             if name not in IDS:
@@ -82,7 +81,7 @@ class Responses:
             self.ratings.require(name)
             group = self.ids[name] if by is None else combine([by, self.ids[name]])[0]
             group = pooled(group, np.bincount(group) > 1)
-            if np.ptp(group) and not hardly_vary(ratings, [group], self.weights).all():
+            if np.ptp(group) and not all(hardly_varies(own, [group], self.weights) for own in [self.y, *self.x.T]):
                 groupings[name] = group
         return groupings
 

@@ -11,7 +11,7 @@ from ...ratings.source import with_source
 from ..labels import with_labels
 from .curves import CurveModel
 from .estimates import SMALL, Estimate
-from .groups import rows_of_each, widening
+from .groups import rows_of_each, widening, within_groups
 from .importance import as_curves, bent_criteria, centred, moments_of, shapley_r2, shares_of
 from .responses import MAX_SEGMENTS, Responses, Within
 from .shapes import LEAST
@@ -137,7 +137,9 @@ def _slopes_and_shares(model: CurveModel) -> tuple[Estimate, Array]:
     judged = np.r_[~model.across_groups, True, True]
 
     def moments(columns: Array, cells: list[Array]) -> Array:
-        return moments_of(judged * model.within(columns, groupings), responses.weights, cells)
+        return moments_of(
+            judged * within_groups(columns, groupings.values(), responses.weights), responses.weights, cells
+        )
 
     draws = []
     curved = []

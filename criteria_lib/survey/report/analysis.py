@@ -83,10 +83,10 @@ class Findings:
 
 def analyse(ratings: Ratings, within: Within, seed: int) -> Findings:
     responses = Responses(ratings, seed)
+    judged = judge_pairs(responses)  # first, since it needs the most memory
     model = CurveModel(responses, within)
     importance = importance_of(model)
     priorities = priorities_of(model)
-    judged = judge_pairs(responses)
     found = sorted((one for one in judged if one.surface), key=lambda one: one.effect, reverse=True)
     obstacle = obstacle_to_comparing(responses) if "segment" in ratings.answers else ""
     return Findings(

@@ -3,6 +3,7 @@
 from os import PathLike
 from pathlib import Path
 
+from ...arrays import one_thread
 from ...ratings.ratings import Ratings
 from ..drivers.responses import Within
 from .analysis import Findings, analyse
@@ -60,4 +61,5 @@ def make_report(ratings: Ratings, *, within: Within = None, seed: int = 0) -> Re
         >>> list(report.tables)
         ['rows', 'importance', 'priorities', 'curves', 'verdicts', 'errors', 'surfaces']
     """
-    return Report(**vars(analyse(ratings, within, seed)))
+    with one_thread():
+        return Report(**vars(analyse(ratings, within, seed)))

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy import optimize
-from scipy.special import expit
+from scipy.special import ndtr
 
 import criteria_lib as cl
 from benchmarks import answers, worlds
@@ -32,15 +32,15 @@ def test_the_fit_and_the_gain_follow_the_plain_formulas():
     x, y = table[NAMES].to_numpy(int) - 1, table["overall"].to_numpy(int) - 1
 
     def above(numbers, x):
-        liking = numbers[4:24].reshape(4, 5)[np.arange(4), x].sum(axis=1) + numbers[24]
-        return expit(liking[:, None] - np.r_[-np.inf, numbers[:4], np.inf])
+        score = numbers[4:24].reshape(4, 5)[np.arange(4), x].sum(axis=1) + numbers[24]
+        return ndtr(score[:, None] - np.r_[-np.inf, numbers[:4], np.inf])
 
     def loss(numbers):
         chance = -np.diff(above(numbers, x))[np.arange(400), y]
         return numbers @ model.prior @ numbers / 2 - model.responses.weights @ np.log(chance.clip(1e-300))
 
-    best = optimize.minimize(loss, np.r_[-3, -1, 1, 3, np.zeros(21)]).x
-    assert model.fits[0] == pytest.approx(best, abs=0.01)
+    best = optimize.minimize(loss, np.r_[-1.5, -0.5, 0.5, 1.5, np.zeros(21)]).x
+    assert model.parameters.value == pytest.approx(best, abs=0.01)
     rises = [(above(best, np.minimum(x + step, 4)) - above(best, x)).sum(axis=1) for step in np.eye(4, dtype=int)]
     assert cl.priorities(ratings)["gain"].tolist() == pytest.approx(np.average(rises, 1, table["w"]), abs=1e-4)
 

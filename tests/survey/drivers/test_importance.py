@@ -26,7 +26,7 @@ def test_it_is_the_average_over_all_orderings(change):
 
 
 def test_repeating_each_raters_rows_narrows_no_interval():
-    ratings = cl.simulate_ratings(300, raters=60)
+    ratings = cl.simulate_ratings(600, raters=40)
     pd.testing.assert_frame_equal(
         cl.importance(replace(ratings, frame=pd.concat([ratings.frame] * 9))), cl.importance(ratings)
     )

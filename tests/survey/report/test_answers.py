@@ -70,7 +70,10 @@ def test_the_net_promoter_score_is_weighted():
     table = TABLE.assign(overall=2 * TABLE["overall"] - TABLE.index % 3, w=TABLE["food"])
     report = cl.make_report(read(table, (0, 10), weight="w"))
     score = 100 * np.average(1 * (table["overall"] >= 9) - (table["overall"] <= 6), weights=table["w"])
-    assert f"net promoter score {score:.0f}" in str(report) and (report.priorities["nps_low"] > 0).all()
+    assert (
+        f"recommending, the net promoter score is {score:.0f}" in str(report)
+        and (report.priorities["nps_low"] > 0).all()
+    )
 
 
 def test_the_chart_and_the_table_agree_and_no_names_collide():
@@ -141,9 +144,9 @@ def test_a_wave_on_another_scale_is_noticed_and_an_unhappy_store_is_not():
 
 
 def test_unequal_steps_and_the_weaker_verdict_are_said_on_the_first_screen():
-    table = TABLE.assign(food=25 * (TABLE["food"] - 1) + TABLE.index % 2 * (TABLE["food"] < 5))
-    table["overall"] = (2 * TABLE["food"] + TABLE["overall"] + TABLE["service"]) // 4
-    scale = dict.fromkeys(table, (1, 5)) | {"food": (0, 100)}
+    table = TABLE.assign(food=2 * TABLE["food"] - TABLE.index % 2)
+    table["overall"] = (4 * TABLE["food"] + TABLE["overall"] + 3 * TABLE["service"]) // 8
+    scale = dict.fromkeys(table, (1, 5)) | {"food": (0, 10)}
     assert "food comes first" in str(
         cl.make_report(cl.read_ratings(table, overall="overall", criteria=NAMES, scale=scale))
     )

@@ -12,7 +12,7 @@ from scipy.special import fdtrc
 
 from ....arrays import Array
 from .fit import NoInteraction
-from .regression import RIDGE
+from .regression import RIDGE, column_batches
 from .shapes import SHARES, Shapes
 
 LEAST_LEFT = 0.02  # a shape of which the model leaves a smaller share cannot be told from the model
@@ -59,13 +59,31 @@ class Evidence:
         return float(min(p_values))
 
 
+def places_of(blocks: Mapping[Hashable, Array]) -> dict[Hashable, Array]:
+    """Each block's columns, when all stand side by side."""
+    ends = np.cumsum([0, *(block.shape[1] for block in blocks.values())])
+    return {name: np.arange(ends[k], ends[k + 1]) for k, name in enumerate(blocks)}
+
+
+def score_and_information(model: NoInteraction, blocks: list[Array]) -> tuple[Array, Array]:
+    """Those of `Terms`, for more blocks than should be kept in memory with their residuals."""
+    columns = [column for block in blocks for column in block.T]
+    parts = column_batches(len(model.y), len(columns))
+    score = np.array([column * model.weight[:, 0] @ model.residual for column in columns])
+    information = RIDGE * np.eye(len(columns))
+    for k, part in enumerate(parts):
+        left = model.weight * model.residuals(np.transpose(columns[part]) * model.weight)
+        for other in parts[: k + 1]:
+            information[other, part] += np.array(columns[other], float) @ left
+    return score, np.triu(information) + np.triu(information, 1).T
+
+
 class Terms:
     """Named blocks of columns G beside the model of no interaction."""
 
     def __init__(self, model: NoInteraction, blocks: Mapping[Hashable, Array]) -> None:
         self.model = model
-        ends = np.cumsum([0, *(block.shape[1] for block in blocks.values())])
-        self.places = {name: np.arange(ends[k], ends[k + 1]) for k, name in enumerate(blocks)}
+        self.places = places_of(blocks)
         self.columns = np.hstack([model.weight[:, :0], *blocks.values()]) * model.weight
         self.left = model.residuals(self.columns)
         self.score = self.columns.T @ model.residual
@@ -98,22 +116,18 @@ class Terms:
         inverse = self.inverse(given)
         left = left - self.left @ (inverse @ (self.left.T @ columns))
         residual = model.residual - self.left @ (inverse @ self.score)
-        score = columns.T @ residual
-        information = columns.T @ left
-        heard = left
-        if shapes.stands_for is not None:  # answers that were filled in get no say on their own pair
-            heard = left * shapes.stands_for[:, None]
-            score += (heard - left).T @ residual
-            information += (heard - left).T @ left
+        heard = left * shapes.stands_for[:, None]  # answers that were filled in get no say on their own pair
+        judged = columns + heard - left
+        score = judged.T @ residual
+        information = judged.T @ left
         information = (information + information.T) / 2
         kept = _told_apart(information, np.einsum("ij,ij->j", columns, columns))
         score = score[kept]
         information = information[np.ix_(kept, kept)]
-        heard = heard[:, kept]
-        robust = (heard.T * model.misfit) @ heard
+        robust = ((heard.T * model.misfit) @ heard)[np.ix_(kept, kept)]
         if model.rows.clusters and len(kept):
             residual = residual - left[:, kept] @ np.linalg.solve(information, score)
-            robust *= _design_effect(model.rows.clusters, heard, residual, information, robust)
+            robust *= _design_effect(model.rows.clusters, heard[:, kept], residual, information, robust)
         used = model.rows.additive.shape[1] + np.count_nonzero(inverse.diagonal())
         share = shapes.rated.sum() / model.rows.sizes.sum()
         return Evidence(

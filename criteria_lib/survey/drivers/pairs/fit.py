@@ -41,17 +41,17 @@ def fit(rows: Rows, reading: Points | Latent, shared: Array, start: Fit | None =
     own_terms = start.own_terms.copy()
     for _ in range(MAX_SWEEPS):
         weight = np.sqrt(rows.counts * measured.precision)[:, None]
-        x = shared * weight
         y = measured.value[:, None] * weight
-        unexplained = np.ones(len(x))  # 1 − leverage
-        for k, regression in enumerate(_regressions(rows, x, weight, variances)):
+        unexplained = np.ones(len(y))  # 1 − leverage
+        for k, regression in enumerate(_regressions(rows, shared, weight, variances)):
             target = y - weight * (own_terms.sum(axis=0) - own_terms[k : k + 1].sum(axis=0))
             residual = regression.residuals(target)
             if isinstance(regression, GroupedRegression):
-                own_terms[k] = (target - residual - x @ (regression.gain.T @ target)) / weight
+                own_terms[k] = (target - residual) / weight - shared @ regression.coefficients(target)
                 variances[k], leverage = regression.learn(residual)
                 unexplained *= 1 - leverage * rows.heft / rows.counts
-        unexplained -= np.einsum("ij,ij->i", regression.gain, regression.solved) * rows.heft / rows.counts
+        unexplained -= regression.leverages() * rows.heft / rows.counts
+        del regression  # or the next would be made beside it
         # Take each rating back out of its own score, so that no rating is judged against itself.
         unexplained = np.maximum(unexplained, 1e-6)
         before = expected
@@ -63,9 +63,9 @@ def fit(rows: Rows, reading: Points | Latent, shared: Array, start: Fit | None =
     return Fit(expected, measured, variances, own_terms)
 
 
-def _regressions(rows: Rows, x: Array, weight: Array, variances: list[Variances]) -> list[Regression]:
+def _regressions(rows: Rows, shared: Array, weight: Array, variances: list[Variances]) -> list[Regression]:
     each = zip(rows.groupings, variances, strict=True)
-    return [GroupedRegression(x, rows, weight, grouping, own) for grouping, own in each] or [Regression(x)]
+    return [GroupedRegression(shared, rows, weight, *own) for own in each] or [Regression(shared, weight)]
 
 
 class NoInteraction:
@@ -77,7 +77,7 @@ class NoInteraction:
         self.weight = np.sqrt(rows.counts * fitted.measured.precision)[:, None]
         self.y = fitted.measured.value * self.weight[:, 0]
         widened = [own.widened() for own in fitted.variances]
-        self.regressions = _regressions(rows, rows.additive * self.weight, self.weight, widened)
+        self.regressions = _regressions(rows, rows.additive, self.weight, widened)
 
     @cached_property
     def residual(self) -> Array:
@@ -90,4 +90,4 @@ class NoInteraction:
 
     def curve_weights(self, y: Array) -> Array:
         """β of the criteria's curves, for a weighted `y`."""
-        return self.regressions[-1].gain.T @ y
+        return self.regressions[-1].coefficients(y)

@@ -21,6 +21,7 @@ CLEAR = 5.0  # about the 1% point of the test that groups differ in a family of 
 # with itself, which holds even if its terms go with its criteria.
 LATITUDE = 100.0
 FREE = 5.0  # and at least this much
+BATCH = 2_000_000  # numbers
 
 
 @dataclass(frozen=True)
@@ -39,35 +40,55 @@ class Variances:
         return replace(self, sizes=np.where(self.differ, np.maximum(LATITUDE * self.sizes, FREE), self.sizes))
 
 
-class Regression:
-    """P for the shared columns `x`, already weighted, and no groups."""
+def column_batches(rows: int, columns: int) -> list[slice]:
+    """Working on a few columns at a time keeps the copies small, where the rows are many."""
+    width = max(BATCH // rows, 1)
+    return [slice(start, start + width) for start in range(0, columns, width)]
 
-    def __init__(self, x: Array) -> None:
-        self.solved = self._solve(x)
-        self.gain = self.solved @ np.linalg.inv(x.T @ self.solved + RIDGE * np.eye(x.shape[1]))  # β = gainᵀy
+
+class Regression:
+    """P for the `shared` columns, and no groups. X is those times each row's `weight`."""
+
+    def __init__(self, shared: Array, weight: Array) -> None:
+        self.parts = column_batches(*shared.shape)
+        self.solved = np.empty(shared.shape, order="F")  # V⁻¹X
+        for part in self.parts:
+            self.solved[:, part] = self._solve(shared[:, part] * weight)
+        gram = np.vstack([(shared[:, part] * weight).T @ self.solved for part in self.parts])
+        self.inverse = np.linalg.inv(gram + RIDGE * np.eye(len(gram)))
+
+    def coefficients(self, columns: Array) -> Array:
+        """β = (XᵀV⁻¹X)⁻¹XᵀV⁻¹ × columns."""
+        return self.inverse @ (self.solved.T @ columns)
+
+    def leverages(self) -> Array:
+        """Each row's, on the shared columns."""
+        batches = np.array_split(self.solved, len(self.parts))
+        return np.concatenate([np.einsum("ij,ij->i", rows @ self.inverse, rows) for rows in batches])
 
     def _solve(self, columns: Array) -> Array:
         """V⁻¹ × columns."""
         return columns
 
     def residuals(self, columns: Array) -> Array:
-        return self._solve(columns) - self.gain @ (self.solved.T @ columns)
+        return self._solve(columns) - self.solved @ self.coefficients(columns)
 
 
 class GroupedRegression(Regression):
     """The same, with one grouping's own terms."""
 
-    def __init__(self, x: Array, rows: Rows, weight: Array, grouping: Grouping, variances: Variances) -> None:
+    def __init__(self, shared: Array, rows: Rows, weight: Array, grouping: Grouping, variances: Variances) -> None:
         self.grouping = grouping
         self.variances = variances
         self.families = rows.families
-        self.z = rows.personal[grouping.rows] * weight[grouping.rows] * np.sqrt(rows.families @ variances.sizes)
+        self.z = rows.personal[grouping.rows] * weight[grouping.rows]
+        self.z *= np.sqrt(rows.families @ variances.sizes)
         self.covariance = Covariance(grouping.groups, self.z)
-        super().__init__(x)
+        super().__init__(shared, weight)
 
     def _solve(self, columns: Array) -> Array:
         solved = columns.copy()
-        solved[self.grouping.rows] = self.covariance.solve(columns[self.grouping.rows])
+        solved[self.grouping.rows] = self.covariance.solve(solved.take(self.grouping.rows, axis=0))
         return solved
 
     def learn(self, residual: Array) -> tuple[Variances, Array]:

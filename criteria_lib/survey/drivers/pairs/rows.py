@@ -62,7 +62,7 @@ class Rows:
         counts: The same, by their weights.
         heft: The variance of a merged row's weighted sum, over what so many rows of weight 1 would have.
         answered: (merged rows, criteria): false where a gap was filled.
-        curves: For each criterion, columns that give each of its levels an effect.
+        additive: The columns that give each level of each criterion an effect. `owner` has each one's criterion.
         personal: The columns of a group's own terms: a bias, slopes, one slope for all criteria, and smooth curves.
         families: (personal columns, 4): which of those four each column belongs to. A family shares one variance.
         clusters: For users and for items, (clusters, merged rows): the share of each merged row in each.
@@ -98,8 +98,9 @@ class Rows:
         self.groupings = [Grouping.of(name, group[example], self) for name, group in large.items()]
         self.scales = [ratings.scales[name] for name in design.criteria]
         most = max(MAX_BANDS, min(CURVE_COLUMNS, len(frame) // CURVE_ROWS) // len(self.scales))
-        self.curves = [_curve(*criterion, most) for criterion in zip(self.scales, values.T, strict=True)]
-        self.additive = np.hstack(self.curves)
+        curves = [_curve(*criterion, most) for criterion in zip(self.scales, values.T, strict=True)]
+        self.additive = np.asfortranarray(np.hstack(curves), np.float32)  # it is large, and read by columns
+        self.owner = np.repeat(np.arange(len(curves)), [own.shape[1] for own in curves])
         self.personal, self.families = self._personal_terms()
 
     def answered_both(self, pair: int) -> Array:
@@ -113,8 +114,9 @@ class Rows:
         return fewer
 
     def _personal_terms(self) -> tuple[Array, Array]:
-        each = PERSONAL_CURVES // len(self.curves)
+        each = PERSONAL_CURVES // len(self.scales)
         bands = zip(self.design.sizes, self.bands.T, strict=True)
         curves = np.hstack([smooth_shapes(size)[band, 1 : 1 + each] for size, band in bands])
         families = [np.ones((len(curves), 1)), self.lines, self.lines.mean(axis=1, keepdims=True), curves]
-        return np.hstack(families), np.repeat(np.eye(len(families)), [family.shape[1] for family in families], axis=0)
+        belongs = np.repeat(np.eye(len(families)), [family.shape[1] for family in families], axis=0)
+        return np.hstack(families, dtype=np.float32), belongs

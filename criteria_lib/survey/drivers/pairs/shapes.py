@@ -28,12 +28,12 @@ class Shapes:
     counts: Array  # (levels of the first, levels of the second), by the weights
     rated: Array  # the same, of the rows that are heard, unweighted
     # (merged rows,): 0 where a gap keeps a row from being heard. The others stand for all with their overall rating.
-    stands_for: Array | None
+    stands_for: Array
 
     @classmethod
     def of(cls, rows: Rows, pair: int) -> Shapes:
         height, width = rows.design.sizes[rows.design.pairs[pair]]
-        cell = rows.design.cells(pair)[rows.combination]
+        cell = rows.design.cells(pair)[rows.combination].astype(np.uint8)  # of 49 at most
         counts: Array = np.bincount(cell, rows.counts, height * width)
         share = counts / counts.sum()
         first, second = (legvander(np.linspace(-1, 1, size), size - 1) for size in (height, width))
@@ -48,7 +48,7 @@ class Shapes:
         pure = (degrees[order] > 0) & basis.any(axis=0)
         degrees = degrees[order][pure].clip(max=ANY_PATTERN)
         counts = counts.reshape(height, width)
-        return cls(basis[:, pure], degrees, cell, counts, counts, None).heard_in(rows.answered_both(pair), rows)
+        return cls(basis[:, pure], degrees, cell, counts, counts, rows.counts).heard_in(rows.answered_both(pair), rows)
 
     def only(self, degree: int) -> Shapes:
         own = self.degrees == degree
@@ -59,8 +59,8 @@ class Shapes:
         rated = np.bincount(self.cell, rows.sizes * heard, self.counts.size).reshape(self.counts.shape)
         usual = np.average(heard, weights=rows.counts)
         rates = (np.bincount(rows.level, rows.counts * heard) + 2 * usual) / (np.bincount(rows.level, rows.counts) + 2)
-        return replace(self, rated=rated, stands_for=None if heard.all() else heard / rates[rows.level])
+        return replace(self, rated=rated, stands_for=(heard / rates[rows.level]).astype(np.float32))
 
     def columns(self) -> Array:
         """(merged rows, shapes)."""
-        return self.basis[self.cell]
+        return self.basis.take(self.cell, axis=0)

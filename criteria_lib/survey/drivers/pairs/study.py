@@ -10,7 +10,7 @@ from scipy.special import chdtrc
 from ....arrays import Array
 from .bends import BEND, bend_columns, keeps_order
 from .careless import AT_RANDOM, SAME_ANSWER, at_random_columns, same_answer_columns
-from .evidence import Evidence, Terms
+from .evidence import Evidence, Terms, places_of, score_and_information
 from .fit import Fit, NoInteraction, fit
 from .readings import Latent, Points
 from .regression import Variances
@@ -43,6 +43,7 @@ class Study:
         model = NoInteraction(rows, fitted)
         held = self._select(model, self._likeliest(model) if in_points is None else in_points.rich)
         if fixed := [columns for name, columns in held.items() if name != BEND]:
+            del model  # its arrays are large
             fitted = fit(rows, self.reading, np.hstack([rows.additive, *fixed]), fitted)
             model = NoInteraction(rows, fitted)
             if BEND in held:
@@ -65,22 +66,18 @@ class Study:
         """What each level of each criterion adds to the score."""
         rows = self.rows
         weights = self.terms.curve_weights(list(self.terms.places))
-        ends = np.cumsum([columns.shape[1] for columns in rows.curves])
         curves = []
-        for columns, own, band, size in zip(
-            rows.curves, np.split(weights, ends[:-1]), rows.bands.T, rows.design.sizes, strict=True
-        ):
+        for j, (band, size) in enumerate(zip(rows.bands.T, rows.design.sizes, strict=True)):
+            added = rows.additive @ (weights * (rows.owner == j))
             counts = np.bincount(band, rows.counts, size)
-            curves.append(np.bincount(band, rows.counts * (columns @ own), size) / np.maximum(counts, 1e-9))
+            curves.append(np.bincount(band, rows.counts * added, size) / np.maximum(counts, 1e-9))
         return curves
 
     def _select(self, model: NoInteraction, rich: Collection[int]) -> dict[Hashable, Array]:
         """Forward selection: take the term with the most evidence, and judge the rest beside it. A bend comes first."""
         candidates = self._candidates(model, rich)
-        terms = Terms(model, candidates)
-        score = terms.score
-        information = terms.information
-        waiting = dict(terms.places)
+        score, information = score_and_information(model, [*candidates.values()])
+        waiting = places_of(candidates)
 
         def p_value(name: Hashable) -> tuple[float, float]:
             own = waiting[name]
@@ -105,14 +102,14 @@ class Study:
         """Only the `rich` pairs offer more than their product."""
         candidates: dict[Hashable, Array] = {}
         if (marks := same_answer_columns(self.rows)).size:
-            candidates[SAME_ANSWER] = marks
+            candidates[SAME_ANSWER] = np.asfortranarray(marks, np.float32)
         if isinstance(self.reading, Latent):
             candidates[BEND] = bend_columns(model)
             candidates[AT_RANDOM] = at_random_columns(self.rows)
         for pair, shapes in self.shapes.items():
             for degree in np.unique(shapes.degrees).tolist():
                 if degree == PRODUCT or pair in rich:
-                    candidates[pair, degree] = shapes.only(degree).columns()
+                    candidates[pair, degree] = np.asfortranarray(shapes.only(degree).columns(), np.float32)
         return candidates
 
     def _likeliest(self, model: NoInteraction) -> list[int]:
