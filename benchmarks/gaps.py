@@ -7,7 +7,6 @@ from time import perf_counter
 
 import numpy as np
 import pandas as pd
-from sklearn.experimental import enable_iterative_imputer  # noqa: F401
 from sklearn.impute import IterativeImputer
 
 import criteria_lib as cl

@@ -93,12 +93,14 @@ def _what_matters(report: Findings) -> Answer:
             f" Tools that fit straight lines and allow for no groups would put {plain} first, with "
             f"{table['plain_share'].max():.0%}."
         )
-    details = [
-        f"Each criterion is judged among the rows of one {name}, so that happier {name}s earn it no credit."
-        + f" {share:.0%} of the rows share their {name} with another." * (share < MOST_ROWS)
+    judged = f"Each criterion is judged within {_groupings(report)}, so that happier ones earn it no credit."
+    details = [judged if report.within else "No grouping by user, item or segment is allowed for."]
+    details += [
+        f"Only {share:.0%} of the rows share their {name} with another. The rest are compared across {name}s."
         for name, share in report.within.items()
+        if share < MOST_ROWS
     ]
-    return Answer("What matters", headline, cautions, details or ["No grouping of the rows is allowed for."])
+    return Answer("What matters", headline, cautions, details)
 
 
 def _groupings(report: Findings) -> str:

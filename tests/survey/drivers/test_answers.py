@@ -183,5 +183,6 @@ def test_the_interaction_test_takes_gaps_and_weights():
         rng = np.random.default_rng(seed)
         return cl.find_interactions(flawed(world(rng, 6000).ratings, "both", 2000, rng))["verdict"]
 
-    assert sum((verdicts(worlds.plain, seed) == "interact").any() for seed in range(25)) <= 2
-    assert all(verdicts(worlds.strong_product, seed)[0] == "interact" for seed in range(3))
+    # At the rates of `benchmarks/false_alarms.py`, about 4% and 97%, each fails for under one set of seeds in 200.
+    assert np.mean([(verdicts(worlds.plain, seed) == "interact").any() for seed in range(100)]) <= 0.1
+    assert np.mean([verdicts(worlds.strong_product, seed)[0] == "interact" for seed in range(30)]) >= 0.85

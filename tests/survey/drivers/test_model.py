@@ -79,7 +79,7 @@ def test_shapes_are_orthonormal_and_pure_and_their_weights_are_least_squares():
     columns = shapes.columns()
     shares = rows.counts / rows.counts.sum()
     np.testing.assert_allclose((columns.T * shares) @ columns, np.eye(16), atol=1e-8)
-    np.testing.assert_allclose((columns.T * shares) @ np.hstack(rows.curves[:2]), 0, atol=1e-8)
+    np.testing.assert_allclose((columns.T * shares) @ rows.additive[:, rows.owner < 2], 0, atol=1e-8)
 
     points = Points(rows.overall, rows.counts)
     model = NoInteraction(rows, fit(rows, points, rows.additive))

@@ -175,7 +175,7 @@ def test_a_huge_table_is_sampled_and_says_so(monkeypatch):
 def test_with_very_many_rows_a_tiny_effect_does_not_count():
     ratings = cl.simulate_ratings(200_000, raters=1, interaction=0.04)
     first = cl.find_interactions(ratings).iloc[0]
-    assert first["p_value"] < 0.001 and first["verdict"] == "no evidence" and "too small" in first["note"]
+    assert first["p_value"] < 0.001 and first["verdict"] == "no evidence" and "real but small" in first["note"]
     assert found(ratings, min_effect=0)[0]
 
 

@@ -81,7 +81,7 @@ class Study:
 
         def p_value(name: Hashable) -> tuple[float, float]:
             own = waiting[name]
-            statistic = score[own] @ np.linalg.solve(information[own][:, own], score[own])
+            statistic = float(score[own] @ np.linalg.solve(information[own][:, own], score[own]))
             tries = len(self.shapes) / SHARES[name[1]] if isinstance(name, tuple) else 1
             return tries * chdtrc(len(own), statistic), -statistic  # which still ranks p-values that have run to 0
 
