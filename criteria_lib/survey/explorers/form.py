@@ -19,7 +19,7 @@ from ..reading.files import Source, read_table
 from ..reading.reader import read_ratings
 from ..reading.scales import ScaleError
 from ..reading.table import Request, Table
-from ..report.page import data_url
+from ..report.files import data_url
 from ..report.report import make_report
 from .form_columns import CriteriaTicks, full_wording, preview
 from .form_scales import ScaleEditor, editors_for
