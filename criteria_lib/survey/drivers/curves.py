@@ -18,6 +18,7 @@ from scipy.special import ndtr
 from ...arrays import Array, one_thread
 from ...ratings.scale import Scale
 from .estimates import Estimate
+from .gaps import routed
 from .groups import hardly_varies, within_groups
 from .ordinal import first_thresholds, newton_terms
 from .responses import OVERALL_BANDS, Responses, Within
@@ -47,7 +48,7 @@ class CurveModel:
     Attributes:
         groupings: Those that it allows for, by name.
         parameters: The thresholds, each criterion's effects at its knots, and the other terms' coefficients.
-        across_groups: (criteria,): those that hardly vary within the groups.
+        across_groups: (criteria,): those that hardly vary within the groups; or all, if the overall rating does not.
         table: The first filled table, over whose rows the answers are averaged.
     """
 
@@ -60,10 +61,12 @@ class CurveModel:
             self.level, responses.weights
         )
         self.ends = np.cumsum([len(self.levels) - 1, *map(len, self.knots)])
+        self._not_drawn = responses.gaps & routed(~responses.gaps)
         self.segment = responses.own_terms * ("segment" in self.groupings)
-        self.across_groups = ~responses.set_aside & [
-            hardly_varies(own, self.groupings.values(), responses.weights) for own in responses.x.T
-        ]
+        overall_fixed, *fixed = (
+            hardly_varies(own, self.groupings.values(), responses.weights) for own in [responses.y, *responses.x.T]
+        )
+        self.across_groups = (np.array(fixed) | overall_fixed) & ~responses.set_aside
         with one_thread():
             self.parameters = self._fit_each_table()
 
@@ -148,11 +151,11 @@ class CurveModel:
         return [slice(start, start + CHUNK_ROWS) for start in range(0, len(self.level), CHUNK_ROWS)]
 
     def _other_terms(self, table: Array) -> Array:
-        """A mark for each criterion's blanks, if the table has any; and the groups' part of those and the criteria.
+        """A mark for each criterion's blanks, unless they were drawn; and the groups' part of those and the criteria.
 
         That is taken of the criteria's squares and cubes too, or the groups would still bend the curves.
         """
-        blank = np.isnan(table)
+        blank = np.isnan(table) | self._not_drawn
         marks = blank[:, blank.any(axis=0)]
         if self.groupings.keys() <= ({"segment"} if self.segment.any() else set()):  # the offsets leave nothing to do
             return marks

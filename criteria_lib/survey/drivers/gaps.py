@@ -24,6 +24,8 @@ DRAWS = 12, 40  # the fewest and the most that are kept
 DRAWN_RATINGS = 600_000  # draws × the table's ratings, within those limits
 AMPLE_DONORS = 20_000  # or as many as there are gaps
 BORROWED_ROWS = 100  # a segment's own regression is shrunk toward everyone's, as if by so many rows
+TOGETHER = 0.25  # of the rows that would answer both of two criteria by chance
+FEW = 1  # a shortfall of so many rows may be luck
 NEARLY = 0.5  # a donor may be so much farther than the nearest, as a share, which makes the search much faster
 JITTER = 0.002  # of a scale's range: settles ties between donors at random
 
@@ -33,12 +35,14 @@ def draw_gaps(
 ) -> Array:
     """For each NaN of `x` (rows, criteria), in order, its donor's row: (draws, gaps). Ratings are on 0 to 1."""
     gaps = np.isnan(x)
-    table = np.column_stack([np.where(gaps, np.nanmean(x, axis=0), x), y])
-    donors = np.zeros(x.shape, dtype=np.int32)
+    # Until it is drawn, a gap has the answer that is nearest to the mean.
+    donors = np.tile(np.nanargmin(np.abs(x - np.nanmean(x, axis=0)), axis=0).astype(np.int32), (len(x), 1))
+    table = np.column_stack([np.where(gaps, np.take_along_axis(x, donors, 0), x), y])
+    drawn = np.flatnonzero(gaps.any(axis=0) & ~routed(~gaps))
     kept = []
     for _ in range(WARM_UP + np.clip(DRAWN_RATINGS // x.size, *DRAWS)):
         of_groups = np.hstack([table[:, :0], *(_means_of_the_others(table, group) for group in groupings)])
-        for j in np.flatnonzero(gaps.any(axis=0)):
+        for j in drawn:
             skipped = np.flatnonzero(gaps[:, j])
             answered = np.flatnonzero(~gaps[:, j])
             # A fresh bootstrap sample of donors each time carries the uncertainty of all this into the draws.
@@ -52,6 +56,16 @@ def draw_gaps(
             table[skipped, j] = x[pool[nearest], j]
         kept.append(donors[gaps])
     return np.array(kept[WARM_UP:])
+
+
+def routed(answered: Array) -> Array:
+    """Marks each criterion that was put to other people than another was, as "online" is beside "in the shop".
+
+    Nothing tells how two such go together, so their gaps are not drawn, and the models give them a term of their own.
+    """
+    shares = answered.mean(axis=0)
+    by_chance = len(answered) * np.outer(shares, shares)
+    return (answered.T @ answered.astype(float) + FEW < TOGETHER * by_chance).any(axis=0)
 
 
 def _means_of_the_others(table: Array, group: Array) -> Array:

@@ -35,8 +35,9 @@ class _Curve:
         self.points = model.curves[criterion]
         self.latent = model.effects(criterion)
         self.places = hats(responses.x[:, criterion], self.knots)
-        self.counts = responses.weights @ self.places
-        self.rated = np.flatnonzero(self.counts >= FEWEST)
+        counts = responses.weights @ self.places
+        self.counts = np.where(counts >= FEWEST, counts, 0)
+        self.rated = np.flatnonzero(self.counts)
         self.middle = (self.knots[0] + self.knots[-1]) / 2
         self.tests = len(model.knots)
         self.least = LEAST * responses.overall.span

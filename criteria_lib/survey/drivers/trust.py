@@ -210,4 +210,6 @@ def never_together(responses: Responses) -> list[str]:
         return []
     names = [ratings.labels[ratings.criteria[k]] for k in (first[0], second[0])]
     more = f", or {len(first) - 1} other pair(s)" if len(first) > 1 else ""
-    return [f"Hardly anyone answered both {in_words(names)}{more}, so how they share the credit is a guess."]
+    return [
+        f"Few or none answered both {in_words(names)}{more}, so each is credited only in the rows that answered it."
+    ]

@@ -29,7 +29,8 @@ FEWEST_ROWS = 30
 def explore_what_if(ratings: Ratings, *, within: Within = None, seed: int = 0) -> Explorer:
     """The mean overall rating if one criterion were rated higher or lower: for everyone, and by segment.
 
-    Each of the six largest segments with 30 rows or more gets curves of its own.
+    Each of the six largest segments with 30 rows or more gets curves of its own. A blank counts as a skipped answer,
+    and moves too, as in the `gain` of `priorities`.
 
     Args:
         ratings: The data, with at least one criterion.
@@ -72,7 +73,8 @@ def explore_what_if(ratings: Ratings, *, within: Within = None, seed: int = 0) -
         table["now"] = means[:, 0, STEPS.index(0)]
         change = changes[STEPS.index(levels)]
         amount, low, high = (units.said_change(float(own)) for own in (change.value, change.low, change.high))
-        moved = f"{step_name(responses.scales[j], abs(levels))} {'higher' if levels > 0 else 'lower'}"
+        scale = responses.scales[j]
+        moved = f"{step_name(scale, min(abs(levels), len(scale.rungs) - 1))} {'higher' if levels > 0 else 'lower'}"
         moved += ", across groups" * bool(models[0].across_groups[j])
         title = f"With {label(criterion)} {moved}, everyone moves by {amount} {units.of_change} ({low} to {high})"
         ax = reused_axes()

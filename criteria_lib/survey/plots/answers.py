@@ -88,6 +88,10 @@ def priorities(table: pd.DataFrame, ratings: Ratings, ax: Axes | None = None) ->
     ax.axhline(0, color="0.8", linewidth=0.8)
     ax.vlines(rated, low, high, colors=colours, alpha=0.55)
     ax.scatter(rated, gain, 26, colours, zorder=3)
+    if len(first) > 1:
+        answered = units.change(table["gain_answered"])
+        ax.scatter(rated, answered, 26, "none", edgecolors=colours, label="if a blank\nnever applied")
+        ax.legend(fontsize=8, handletextpad=0, borderpad=0.2)
     middle = (rated.min() + rated.max()) / 2
     reach = max(0.6 * np.ptp(rated), 0.08 * (scales[0].span if one_scale else 100))
     ax.set_xlim(middle - reach, middle + reach)

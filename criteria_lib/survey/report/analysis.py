@@ -43,7 +43,7 @@ class Findings:
     ratings: Ratings
     mean: Estimate  # of the overall rating
     promoter_score: Estimate | None
-    within: dict[str, float]  # the groupings that were allowed for, each with the share of rows that have company there
+    within: dict[str, int]  # the groupings that were allowed for, each with the number of rows that have company there
     importance: pd.DataFrame
     priorities: pd.DataFrame
     curves: pd.DataFrame
@@ -93,7 +93,7 @@ def analyse(ratings: Ratings, within: Within, seed: int) -> Findings:
         ratings=ratings,
         mean=responses.means([responses.y])[0],
         promoter_score=responses.means([promoter_points(responses.y)])[0] if has_promoters(responses.overall) else None,
-        within={name: float(np.mean(group > 0)) for name, group in model.groupings.items()},
+        within={name: int(np.count_nonzero(group)) for name, group in model.groupings.items()},
         importance=importance,
         priorities=priorities,
         curves=curves_of(model, priorities["shape"].tolist()),

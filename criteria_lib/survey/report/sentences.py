@@ -79,6 +79,12 @@ def _what_matters(report: Findings) -> Answer:
         return Answer("What matters", f"The data is too thin to rank the criteria: {report.too_thin}.", cautions)
     table = as_shown(report.importance).sort_values("share", ascending=False)
     shares = table.dropna(subset="share")
+    if shares.empty:
+        headline = (
+            f"No criterion can be judged within {_groupings(report)}: too little varies there. To compare across "
+            "them, allow for fewer groupings, with within= or --within."
+        )
+        return Answer("What matters", headline, cautions)
     explained = table["r2_within"].sum()
     subject = f"Within {_groupings(report)}, the" if report.within else "The"
     part = f"{explained:.0%}" if explained >= 0.02 else f"{explained:.1%}"
@@ -88,7 +94,7 @@ def _what_matters(report: Findings) -> Answer:
         rivals = shares.index[1:][shares["high"].iloc[1:] >= top["low"]]
         headline += f" The largest share of that, {top['share']:.0%}, goes with {top.name}"
         headline += f", though the data cannot firmly rank it above {_few(rivals, 'or')}." if len(rivals) else "."
-    if len(shares) and (plain := table["plain_share"].idxmax()) != shares.index[0]:
+    if (plain := table["plain_share"].idxmax()) != shares.index[0]:
         headline += (
             f" Tools that fit straight lines and allow for no groups would put {plain} first, with "
             f"{table['plain_share'].max():.0%}."
@@ -96,15 +102,15 @@ def _what_matters(report: Findings) -> Answer:
     judged = f"Each criterion is judged within {_groupings(report)}, so that happier ones earn it no credit."
     details = [judged if report.within else "No grouping by user, item or segment is allowed for."]
     details += [
-        f"Only {share:.0%} of the rows share their {name} with another. The rest are compared across {name}s."
-        for name, share in report.within.items()
-        if share < MOST_ROWS
+        f"Only {rows:,} rows share their {name} with another. The rest are compared across {name}s."
+        for name, rows in report.within.items()
+        if rows < MOST_ROWS * len(report.ratings.answers)
     ]
     return Answer("What matters", headline, cautions, details)
 
 
 def _groupings(report: Findings) -> str:
-    return in_words([f"{name}s" for name in report.within])
+    return in_words([f"{name}s" for name in report.within] or ["groups"])
 
 
 def _what_to_improve(report: Findings) -> Answer:
@@ -115,10 +121,10 @@ def _what_to_improve(report: Findings) -> Answer:
         ends = f"{max(float(score.low), -100):z.0f} to {min(float(score.high), 100):z.0f}"
         now += f" If this is the question on recommending, the net promoter score is {float(score.value):z.0f} ({ends})"
     cautions = [*report.seldom_answered, *_skippers(report)]
-    cautions += ["The caution above holds for this too."] if report.doubts else []
+    cautions += ["The caution under “What matters” holds for this too."] if report.doubts else []
     across = [
-        f"{name} hardly varies within {_groupings(report)}, so it has no share and no rank. Across groups, where "
-        f"anything else that sets them apart may be the cause: {_worth(report, row)}."
+        f"{name} cannot be judged within {_groupings(report)}, where too little varies, so it has no share and no "
+        f"rank. Across groups, where anything else that sets them apart may be the cause: {_worth(report, row)}."
         for name, row in gains[gains["across_groups"]].iterrows()
     ]
     cautions += _first(across, "such criteria")
@@ -130,12 +136,13 @@ def _what_to_improve(report: Findings) -> Answer:
     top = gains.loc[first[0]]
     if len(first) > 1:
         headline = (
-            f"It depends on what a blank answer means. If the question was only skipped, {first[0]}: "
-            f"{_worth(report, top)}. If it never applied, so that only those who answered can move, {first[1]}: "
+            f"It depends on what a blank answer means. If people only skipped the question, it is {first[0]}: "
+            f"{_worth(report, top)}. If it never applied, so that only those who answered can move, it is {first[1]}: "
             f"{_worth(report, gains.loc[first[1]], '_answered')}."
         )
     else:
         headline = f"{top.name}. {_worth(report, top).capitalize()}."
+        headline += f" That is {SMALL}." if top["gain"] < LEAST * units.scale.span / 4 else ""
         now += f", and this would add {top['nps_gain']:z.0f} to it." if score is not None else ""
     rivals = gains.index[(gains["high"] >= top["low"]) & ~gains["across_groups"]].drop(first, errors="ignore")
     headline += f" But {_few(rivals, 'or')} may be worth as much." if len(rivals) else ""
@@ -155,8 +162,8 @@ def _unequal_steps(report: Findings, gains: pd.DataFrame, first: Hashable) -> li
     if steps[fairly] == steps[first]:
         return []
     return [
-        f"A step is a larger part of the scale for {first} (1 in {steps[first]}) than for {fairly} (1 in "
-        f"{steps[fairly]}). For equal parts of their scales, {fairly} comes first."
+        f"A step is a larger part of the scale for {first} ({1 / steps[first]:.0%}) than for {fairly} "
+        f"({1 / steps[fairly]:.0%}). For equal parts of their scales, {fairly} comes first."
     ]
 
 
@@ -193,7 +200,9 @@ def _shapes(report: Findings) -> Answer:
     for name, gain in falling["gain"].map(report.units.said_change).items():
         said.append(f"{name} goes with a {SMALL} fall: {gain} {report.units.of_change} a step.")
     steady = (shapes == STEADY).sum()
-    rising = {len(shapes): "every criterion", 0: "no criterion"}.get(steady, f"{steady} of the {len(shapes)} criteria")
+    rising = {len(shapes): "every criterion", 0: "none of the criteria"}.get(
+        steady, f"{steady} of the {len(shapes)} criteria"
+    )
     return Answer(topic, " ".join(said) or f"None is clear. A steady rise shows for {rising}.")
 
 
@@ -229,7 +238,7 @@ def _pairs(report: Findings) -> Answer:
     cautions = [f"There seems to be an interaction ({_few(lazy)}), but {LAZY}."] if len(lazy) else []
     found = verdicts[verdicts["verdict"].isin(FOUND)].sort_values("effect", ascending=False)
     small = verdicts[verdicts["note"].str.startswith(SMALL)].sort_values("effect", ascending=False)
-    sizes = [f"{names[k]} ({effect:.2g} points)" for k, effect in small["effect"].items()]
+    sizes = [f"{names[row.Index]} ({row.low:.2f} to {row.high:.2f} points)" for row in small.itertuples()]
     besides = f" {SMALL.capitalize()}: {_few(sizes)}." if sizes else ""
     besides += f" {len(thin)} of the {len(verdicts)} pairs could not be tested." * bool(len(thin))
     if len(found):
@@ -267,6 +276,8 @@ def _groups(report: Findings) -> Answer:
     cares, details = _cares(table, report.units)
     cut = [f"The table has the {MOST_SEGMENTS} largest of {len(names)} segments."] * (len(names) > MOST_SEGMENTS)
     headline = f"{moods or 'No segment is clearly happier than the rest'}. {cares}"
+    if blank := report.ratings.answers["segment"].isna().sum():
+        headline += f" Rows with no segment are not compared: {blank:,}."
     return Answer("Groups", headline, details=[*_first(details, "differences"), *cut, *people])
 
 

@@ -83,7 +83,7 @@ def test_a_criterion_that_is_the_same_throughout_a_group_is_not_ranked():
     report = cl.make_report(read(CABINS.assign(value=2 + 2 * (CABINS["cabin"] == "business")), segment="cabin"))
     value = report.priorities.loc["value"]
     assert value["across_groups"] and value["gain"] > 0.3 and np.isnan(report.importance["share"]["value"])
-    assert "improve first: food" in str(report) and "value hardly varies within segments" in str(report)
+    assert "improve first: food" in str(report) and "value cannot be judged within segments" in str(report)
 
 
 def test_a_few_who_come_twice_widen_no_interval_and_rows_sent_twice_still_rank():
@@ -104,7 +104,23 @@ def test_a_question_put_to_some_has_both_readings():
     report = cl.make_report(read("routed"))
     assert report.priorities["gain_answered"][["food", "delivery"]].tolist() == near(0.28, 0.22)
     headline = answers(report)["improve"].headline
-    assert "only skipped, delivery" in headline and "can move, food" in headline
+    assert "skipped the question, it is delivery" in headline and "can move, it is food" in headline
+
+
+def test_two_questions_put_to_different_people_make_no_interaction():
+    def interacts(rng):
+        x = rng.normal(3, 1, (1200, 3)).round().clip(1, 5)
+        x[np.arange(1200), 1 + (rng.random(1200) < 0.3)] = np.nan
+        overall = rng.normal(3 + np.nan_to_num(x - 3) @ [0.2, 0.4, 0.7], 0.5).round().clip(1, 5)
+        table = pd.DataFrame(x, columns=gains.NAMES).assign(overall=overall)
+        return (cl.find_interactions(read(table))["verdict"] == "interact").any()
+
+    assert sum(interacts(np.random.default_rng(seed)) for seed in range(10)) <= 2
+
+
+def test_an_overall_rating_given_once_by_each_rater_cannot_be_judged_within_them():
+    table = CABINS.assign(who=CABINS["overall"] + 10 * (CABINS.index % 10))
+    assert "No criterion can be judged within users" in str(cl.make_report(read(table, user="who")))
 
 
 def test_less_can_be_the_best_step():

@@ -84,7 +84,7 @@ def test_shapes_are_orthonormal_and_pure_and_their_weights_are_least_squares():
     points = Points(rows.overall, rows.counts)
     model = NoInteraction(rows, fit(rows, points, rows.additive))
     weights, covariance = Terms(model, {}).evidence(shapes, []).estimate(ANY_PATTERN)
-    curves = np.hstack([curve[:, 1:] for curve in rows.curves])
+    curves = rows.additive[:, np.diff(rows.owner, prepend=-1) == 0]
     design = sm.add_constant(np.hstack([columns, curves]), prepend=False).repeat(rows.sizes, axis=0)
     plain = sm.OLS(rows.overall.repeat(rows.sizes), design).fit(cov_type="HC3")
     np.testing.assert_allclose(points.noise * weights, plain.params[:16], atol=1e-4)

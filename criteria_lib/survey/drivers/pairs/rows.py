@@ -13,6 +13,7 @@ from ....pooled.features import smooth_shapes
 from ....pooled.raters import Raters
 from ....ratings.ratings import Ratings
 from ....ratings.scale import MAX_BANDS, Scale
+from ..gaps import routed
 from ..groups import pooled
 from ..responses import OVERALL_BANDS, effective
 
@@ -99,8 +100,9 @@ class Rows:
         self.scales = [ratings.scales[name] for name in design.criteria]
         most = max(MAX_BANDS, min(CURVE_COLUMNS, len(frame) // CURVE_ROWS) // len(self.scales))
         curves = [_curve(*criterion, most) for criterion in zip(self.scales, values.T, strict=True)]
-        self.additive = np.asfortranarray(np.hstack(curves), np.float32)  # it is large, and read by columns
-        self.owner = np.repeat(np.arange(len(curves)), [own.shape[1] for own in curves])
+        blanks = ~self.answered[:, routed(answered)]
+        self.additive = np.asfortranarray(np.hstack([*curves, blanks]), np.float32)  # it is large, and read by columns
+        self.owner = np.repeat(np.arange(len(curves) + 1), [own.shape[1] for own in [*curves, blanks]])
         self.personal, self.families = self._personal_terms()
 
     def answered_both(self, pair: int) -> Array:

@@ -203,7 +203,9 @@ class _Judge:
             doubt = "" if effect.high < self.least_effect else "perhaps "
             bent = ", and a bent scale could explain it" if effect.size >= self.least_effect else ""
             return Verdict(
-                NO_EVIDENCE, *figures, f"{SMALL}, at {effect.size:.2g} points: {doubt}too small to matter{bent}"
+                NO_EVIDENCE,
+                *figures,
+                f"{SMALL}, at {effect.low:.3f} to {effect.high:.3f} points: {doubt}too small to matter{bent}",
             )
         surface = self._surface(pair, evidence, effect)
         described = describe(self._grid(pair, surface), effect.mostly_a_product)
