@@ -9,6 +9,7 @@ lazy from .experiments.part1.protocol import compare_models
 lazy from .experiments.part1.summary import summarize
 lazy from .experiments.part2.ablations import ablations, at_paper_size
 lazy from .experiments.part2.claims import check_claims
+lazy from .experiments.part2.lists import compare_lists
 lazy from .experiments.part2.protocol import compare_rankers
 lazy from .experiments.part2.rankers import Ranker
 lazy from .experiments.part2.recommender import cold_start, improvements
@@ -42,6 +43,7 @@ __all__ = [
     "cell_counts",
     "check_claims",
     "cold_start",
+    "compare_lists",
     "compare_models",
     "compare_rankers",
     "compare_segments",

@@ -14,6 +14,7 @@ from ..arrays import Array
 from ..jrank.kernels import KERNELS
 from ..jrank.rating_matrix import EVERY, RatingMatrix
 from ..jrank.rating_table import RatingTable
+from ..jrank.training import require_room
 from ..plots.reused_axes import ReusedAxes, placed
 from ..ratings.ratings import Ratings
 from .controls import choice
@@ -40,6 +41,7 @@ def explore_kernels(ratings: Ratings) -> Explorer:
     search = ItemSearch(ratings)
     names = search.names.to_numpy()
     table = RatingTable.from_ratings(ratings)
+    require_room(table, len(table.items) ** 2)
     most_rated_first = table.items.get_indexer(search.names.index)
     by_item = table.matrix().T.tocsr()[most_rated_first]
     features = table.item_attributes.features

@@ -19,8 +19,7 @@ NOT_RATED = np.inf
 LISTED = 8
 REASONS = 2
 WHY_LOW = (
-    "A low rating can raise an item: people who choose or dislike the one may tend to like the other, or your rating "
-    "may still be higher than was expected."
+    "A low rating can raise an item: people who choose the one tend to choose the other, whatever they think of it."
 )
 
 
@@ -77,11 +76,12 @@ def explore_recommendations(ratings: Ratings, model: KernelRecommender | None = 
         because = [items[:REASONS] for items in best["because"]]
         columns = {
             "item": best["item"].map(names),
+            "probability": best["probability"].map("{:.1%}".format),
             "for you": best["score"].clip(scale.low, scale.high),
             "for a stranger": model.decision_function([(you, item) for item in best["item"]]).clip(
                 scale.low, scale.high
             ),
-            "raised most by": ["; ".join(map(reason, items)) or "no one rating" for items in because],
+            "raised most by": ["; ".join(map(reason, items)) or "its popularity" for items in because],
         }
         rated = "; ".join(f"{names[item]}: {level_names[level]}" for item, level in yours.items())
         said = [f"You rated {rated or 'nothing yet'}."]

@@ -1,5 +1,6 @@
 """From a table of attributes to the features behind the attribute kernel."""
 
+from collections.abc import Hashable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -10,6 +11,7 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.preprocessing import OneHotEncoder
 
 from ..arrays import Array
+from ..checks import listing
 
 SENTENCE_WORDS = 4  # longer than this on average, a column is prose even if it repeats
 PHRASE_WORDS = 1.5  # longer than this, it is prose if it seldom repeats: titles are, and "New York" is not
@@ -25,6 +27,33 @@ class Attributes:
     @cached_property
     def features(self) -> sparse.csr_array | None:
         return None if self.frame is None else attribute_features(self.frame.reindex(self.ids))
+
+
+def indexed_by_id(attributes: pd.DataFrame | None, rated: pd.Series, *names: Hashable) -> pd.DataFrame | None:
+    """A table of attributes with its ids as the index. They may be in a column with one of their `names`.
+
+    `read_csv` leaves them in a column, and numbers the rows. So an index with no name must fit the `rated` ids.
+    """
+    if attributes is None:
+        return None
+    ids = pd.Index(rated.unique())
+    share = {name: ids.isin(own).mean() for name, own in attributes.items() if own.is_unique}
+    for name in names:
+        if isinstance(name, str) and name in attributes and ids.isin(attributes[name]).any():
+            return attributes.set_index(name)
+    index = attributes.index
+    numbered = index.equals(pd.RangeIndex(len(index)))
+    in_index = ids.isin(index).mean()
+    rivals = [
+        name for name in share if share[name] > (0.5 if numbered else in_index) and (attributes[name] != index).any()
+    ]
+    if index.name is None and len(index) and (rivals or (numbered and in_index < 1)):
+        raise ValueError(
+            f"The index of the {names[0]} attributes looks like row numbers, not like the {names[0]} ids. Make the ids "
+            f"the index, as in attributes.set_index({listing(rivals[:1] or ['id'])}). If it does hold them, give it a "
+            f"name: attributes.rename_axis({names[0]!r})."
+        )
+    return attributes.rename_axis(names[0])
 
 
 def attribute_features(attributes: pd.DataFrame) -> sparse.csr_array:

@@ -11,12 +11,12 @@ from scipy import sparse
 from ..arrays import Array
 from ..checks import require_count
 from ..ratings.ids import NEW, id_indices
-from .inputs import as_table, id_columns, rating_rows
+from .inputs import IdColumns, as_table, id_columns, rating_rows
 from .kernels import PAPER_KERNELS, KernelSpec, kernel_weights
 from .levels import level_indices
 from .rating_model import RatingModel
 from .rating_table import RatingTable, indices_among, rows_by_user
-from .training import Training
+from .training import Training, require_room
 lazy from .perceptron import cut, take_steps
 
 
@@ -76,7 +76,7 @@ class KernelPerceptron(RatingModel):
         else:
             rows = rating_rows(X, y)
             level = level_indices(pd.Index(self.levels), rows["overall"])
-            self._start(self._training(self._table(rows, self.levels)))
+            self._start(self._training(self._table(rows, self.levels, id_columns(X))))
             self.id_columns_ = id_columns(X)
             self.rows_ = []
         self._update(*self._indices(X), level, np.arange(len(level)))
@@ -93,8 +93,8 @@ class KernelPerceptron(RatingModel):
         """The cuts between neighbouring levels. PRank has one row of them for each user of `alpha_`."""
         return self._current(*self._thresholds)
 
-    def _fit_rows(self, rows: pd.DataFrame) -> None:
-        super()._fit_rows(rows)
+    def _fit_rows(self, rows: pd.DataFrame, id_names: IdColumns) -> None:
+        super()._fit_rows(rows, id_names)
         self.rows_ = [rows]  # `partial_fit` rebuilds the kernels from them
 
     def _learn(self, training: Training) -> Self:
@@ -103,8 +103,8 @@ class KernelPerceptron(RatingModel):
         examples = table.keeping(table.trained)
         each = np.arange(len(examples.level))
         rng = np.random.default_rng(self.seed)
-        order = np.concatenate([rng.permutation(each) if self.shuffle else each for _ in range(self.epochs)])
         self._start(training)
+        order = np.concatenate([rng.permutation(each) if self.shuffle else each for _ in range(self.epochs)])
         self._update(examples.user, examples.item, examples.level, order)
         return self
 
@@ -116,6 +116,7 @@ class KernelPerceptron(RatingModel):
     def _start(self, training: Training) -> None:
         """Build the kernels, and set every α and threshold to 0."""
         table = training.table
+        require_room(table, training.users.cells + training.items.cells, self.epochs * int(table.trained.sum()))
         self._user_kernel, _ = training.users.kernel(self.user_kernels)
         self._item_kernel, self._cross_kernel = training.items.kernel(self.item_kernels)
         self._user_row = indices_among(training.users.learned, len(table.users))
@@ -155,7 +156,7 @@ class KernelPerceptron(RatingModel):
 
     def _take_in_new_ids(self, rows: pd.DataFrame) -> None:
         earlier = copy(self)
-        table = self._table(pd.concat([*self.rows_, rows]), earlier.table_.levels)
+        table = self._table(pd.concat([*self.rows_, rows]), earlier.table_.levels, self.id_columns_)
         self._start(self._training(table))
         users = table.users.get_indexer(earlier.table_.users)
         items = table.items.get_indexer(earlier.table_.items)
@@ -184,7 +185,9 @@ class JRank(KernelPerceptron):
 
     Args:
         user_kernels: Any of "identity", "attribute", "correlation", "quadratic" and "quality", to be added up: names
-            joined by "+", a list, or a dict of weights. They see every rating of the training items.
+            joined by "+", a list, or a dict of weights. They see every rating of the training items. In place of a
+            name, a function takes those ratings, as an array with a row for each user and NaN for gaps, and gives the
+            similarity of each row to each.
         item_kernels: The same for items. They see `kernel_ratings` if there are any, and else the training ratings.
         levels: The possible ratings, lowest first: numbers or words. By default, the numbers that occur.
         user_attributes: A DataFrame indexed by user id, for the attribute kernel.
@@ -240,7 +243,9 @@ class PRank(KernelPerceptron):
 
     Args:
         user_kernels: Any of "identity", "attribute", "correlation", "quadratic" and "quality", to be added up: names
-            joined by "+", a list, or a dict of weights. They see every rating of the training items.
+            joined by "+", a list, or a dict of weights. They see every rating of the training items. In place of a
+            name, a function takes those ratings, as an array with a row for each user and NaN for gaps, and gives the
+            similarity of each row to each.
         item_kernels: The same for items. They see `kernel_ratings` if there are any, and else the training ratings.
         levels: The possible ratings, lowest first: numbers or words. By default, the numbers that occur.
         user_attributes: A DataFrame indexed by user id, for the attribute kernel.

@@ -1,6 +1,7 @@
 """The kernels of one side, users or items. Each holds dot products of features, so it is positive semi-definite."""
 
 from collections.abc import Callable, Mapping, Sequence
+from typing import Any
 
 import numpy as np
 
@@ -10,7 +11,8 @@ from .rating_matrix import EVERY, Features, RatingMatrix, Rows, dot_products
 
 QUALITY_RATINGS = 5  # a mean is shrunk toward everyone's as if by this many ratings, so that one rave is not a hit
 
-KernelSpec = str | Sequence[str] | Mapping[str, float]
+Kernel = str | Callable[[Array], Array]  # a name; or a function from the ratings that are seen to the similarities
+KernelSpec = Kernel | Sequence[Kernel] | Mapping[Any, float]
 
 
 def pairwise_correlation(seen: Array, rows: Rows = EVERY) -> Array:
@@ -115,19 +117,42 @@ def kernel(name: str, seen: Array, features: Features = None, rows: Rows = EVERY
     return KERNELS[name](RatingMatrix.of(seen, features, rows))
 
 
-def kernel_weights(spec: KernelSpec) -> dict[str, float]:
-    """The terms of Equation 4's sum, from "identity+correlation", a list of names, or a dict of weights."""
+def kernel_weights(spec: KernelSpec) -> dict[Kernel, float]:
+    """The terms of Equation 4's sum, from "identity+correlation", a list of names or functions, or a dict."""
     if isinstance(spec, str):
         spec = [name.strip() for name in spec.split("+") if name]
+    if callable(spec):
+        spec = [spec]
     weights = dict(spec) if isinstance(spec, Mapping) else dict.fromkeys(spec, 1.0)
     for name, weight in weights.items():
-        if name not in KERNELS:
+        if not (callable(name) or name in KERNELS):
             raise unknown("kernel", name, KERNELS)
         if not 0 <= weight < np.inf:
             raise ValueError(f"The weight of the {name} kernel must be finite and not negative, not {weight!r}.")
     if not any(weights.values()):
         raise ValueError("Choose at least one kernel for users and one for items.")
     return {name: weight for name, weight in weights.items() if weight}
+
+
+def kernel_name(kernel: Kernel) -> str:
+    """A function's has brackets, so that it cannot pass for one of ours."""
+    return kernel if isinstance(kernel, str) else f"{getattr(kernel, '__name__', type(kernel).__name__)}()"
+
+
+def gram_matrix(kernel: Kernel, matrix: RatingMatrix) -> Array:
+    """(rows, rows). A function gets all members' ratings, (members, the other side), with NaN for gaps."""
+    if isinstance(kernel, str):
+        return KERNELS[kernel](matrix)
+    seen = np.full(matrix.ratings.shape, np.nan)
+    entries = matrix.ratings.tocoo()
+    seen[entries.coords] = entries.data
+    gram = np.asarray(kernel(seen), dtype=float)
+    if gram.shape != (len(seen), len(seen)) or not np.allclose(gram, gram.T, atol=1e-5) or np.isinf(gram).any():
+        raise ValueError(
+            f"The kernel {kernel_name(kernel)} got ratings of the shape {seen.shape}. It must give a symmetric matrix "
+            "with a row and a column for each of their rows, and finite numbers also for a row with no rating."
+        )
+    return gram[matrix.rows][:, matrix.rows]
 
 
 def _equation_3(matrix: RatingMatrix) -> Array:

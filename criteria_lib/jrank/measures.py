@@ -1,4 +1,4 @@
-"""The paper's three measures."""
+"""The paper's three measures, and those of a list of recommendations."""
 
 from typing import Any
 
@@ -7,8 +7,10 @@ import pandas as pd
 
 from ..arrays import Array
 
-HIGHER_IS_BETTER = {"mae": False, "zero_one": False, "rank_utility": True}
-MEASURES = list(HIGHER_IS_BETTER)
+HIGHER_IS_BETTER = {"mae": False, "zero_one": False, "rank_utility": True, "rmse": False, "ndcg": True, "recall": True}
+MEASURES = ["mae", "zero_one", "rank_utility"]  # the paper's
+LIST_MEASURES = ["ndcg", "recall"]
+LISTED = 10
 TIE = 1e-9  # scores this near each other are equal but for rounding
 HALF_LIFE = 4  # our reading: the chance that a user reads on halves every this many places
 
@@ -66,4 +68,27 @@ def measures(users: Array, ratings: Array, predicted: Array, scores: Array, neut
         "mae": error.mean(),
         "zero_one": np.mean(error > 0),
         "rank_utility": rank_utility(users, ratings, scores, neutral),
+        "rmse": np.sqrt(np.mean(error**2)),
+    }
+
+
+def list_measures(scores: Array, hits: Array) -> dict[str, Array]:
+    """For each user, NDCG and recall of their ten highest `scores`, or 0 with no `hits`. Both are (users, items).
+
+    DCG = Σ hit / log₂(rank + 1),    NDCG = DCG / the DCG with all hits first,    recall = hits listed / hits
+
+    Ties go to the earlier item.
+    """
+    scores = np.array(scores, dtype=float)
+    users = np.arange(len(scores))
+    found = np.zeros((len(scores), LISTED))
+    for rank in range(LISTED):
+        best = scores.argmax(axis=1)
+        found[:, rank] = hits[users, best] & (scores[users, best] > -np.inf)
+        scores[users, best] = -np.inf
+    discount = 1 / np.log2(np.arange(LISTED) + 2)
+    counts = np.maximum(hits.sum(axis=1), 1)
+    return {
+        "ndcg": found @ discount / discount.cumsum()[counts.clip(max=LISTED) - 1],
+        "recall": found.sum(axis=1) / counts,
     }

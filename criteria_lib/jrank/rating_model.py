@@ -10,7 +10,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from ..arrays import Array
 from ..ratings.ids import id_indices
-from .inputs import as_table, id_columns, pairs_of, rating_rows
+from .inputs import IdColumns, as_table, id_columns, pairs_of, rating_rows
 from .levels import level_indices
 from .rating_table import RatingTable
 from .training import Training
@@ -47,7 +47,7 @@ class RatingModel(BaseEstimator):
             This estimator.
         """
         X = as_table(X)
-        self._fit_rows(rating_rows(X, y))
+        self._fit_rows(rating_rows(X, y), id_columns(X))
         self.id_columns_ = id_columns(X)
         return self
 
@@ -108,14 +108,14 @@ class RatingModel(BaseEstimator):
         """Scores and levels (pairs,), for positions among `users_` and the table's items."""
         raise NotImplementedError
 
-    def _fit_rows(self, rows: pd.DataFrame) -> None:
-        self._learn(self._training(self._table(rows, self.levels)))
+    def _fit_rows(self, rows: pd.DataFrame, id_names: IdColumns) -> None:
+        self._learn(self._training(self._table(rows, self.levels, id_names)))
 
     def _training(self, table: RatingTable) -> Training:
         return Training.whole(table)
 
-    def _table(self, rows: pd.DataFrame, levels: Any) -> RatingTable:
-        return RatingTable.of(rows, levels, self.user_attributes, self.item_attributes, self.kernel_ratings)
+    def _table(self, rows: pd.DataFrame, levels: Any, id_names: IdColumns) -> RatingTable:
+        return RatingTable.of(rows, levels, self.user_attributes, self.item_attributes, self.kernel_ratings, id_names)
 
     def _keep(self, table: RatingTable) -> None:
         self.table_ = table

@@ -1,4 +1,4 @@
-"""Ratings as positions in a user-by-item table, with the size limit and the rule for repeats."""
+"""Ratings as positions in a user-by-item table, with the rule for repeats."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -14,10 +14,11 @@ from ..checks import listing
 from ..ratings.ids import NEW, id_indices
 from ..ratings.ratings import Ratings
 from ..ratings.scale import nearest
-from .attributes import Attributes
+from .attributes import Attributes, indexed_by_id
+from .inputs import USUAL, IdColumns
 from .levels import level_indices, ordered_levels
 
-MAX_SIDE = 10_000  # kernels are dense: this many users, or items, take 800 MB for each kernel
+ABOVE_THE_MIDDLE = 0.5001  # of the scale's range; the middle level stays out, however it was rounded
 COLUMNS = ["user", "item", "overall"]
 
 
@@ -44,12 +45,15 @@ class RatingTable:
         user_attributes: pd.DataFrame | None = None,
         item_attributes: pd.DataFrame | None = None,
         kernel_ratings: pd.DataFrame | None = None,
+        id_names: IdColumns = USUAL,
     ) -> RatingTable:
         parts = [rows[COLUMNS]]
         if kernel_ratings is not None:
             if not set(COLUMNS) <= set(kernel_ratings):
                 raise ValueError("kernel_ratings needs the columns user, item and overall.")
             parts.insert(0, kernel_ratings[COLUMNS])
+        user_attributes = indexed_by_id(user_attributes, rows["user"], "user", id_names[0])
+        item_attributes = indexed_by_id(item_attributes, rows["item"], "item", id_names[1])
         users = _known_ids("user", rows, kernel_ratings, user_attributes)
         items = _known_ids("item", rows, kernel_ratings, item_attributes)
         every = pd.concat(parts, ignore_index=True)
@@ -71,6 +75,7 @@ class RatingTable:
         frame = ratings.frame.assign(overall=scale.snap(ratings.frame["overall"]))
 
         def of_rated(attributes: pd.DataFrame | None, kind: str) -> pd.DataFrame | None:
+            attributes = indexed_by_id(attributes, frame[kind], kind)
             return None if attributes is None else attributes[attributes.index.isin(frame[kind])]
 
         users = of_rated(ratings.user_attributes, "user")
@@ -103,6 +108,16 @@ class RatingTable:
     def matrix(self) -> sparse.csr_array:
         """(users, items), with an entry for each rating."""
         return sparse.csr_array((self.rating, (self.user, self.item)), (len(self.users), len(self.items)))
+
+    def chosen(self) -> sparse.csr_array:
+        """(users, items), with a 1 for each rating."""
+        ones = np.ones(len(self.user), np.float32)
+        return sparse.csr_array((ones, (self.user, self.item)), (len(self.users), len(self.items)))
+
+    @cached_property
+    def is_liked(self) -> Array:
+        """(levels,): those above the middle of the scale, or the only one."""
+        return self.values - self.values[0] >= ABOVE_THE_MIDDLE * np.ptp(self.values)
 
     def nearest_level(self, scores: Array) -> Array:
         return nearest(self.values, scores)
@@ -143,8 +158,4 @@ def _known_ids(
         new = ids[id_indices(known, ids, kind) == NEW]
         if len(new):
             known = known.append(new)
-    if len(known) > MAX_SIDE:
-        raise ValueError(
-            f"{len(known):,} {kind}s is past the limit of {MAX_SIDE:,}. Keep the {kind}s with most ratings."
-        )
     return known.sort_values()

@@ -13,9 +13,24 @@ import numpy as np
 from scipy import sparse
 
 from ..arrays import Array
-from .kernels import KERNELS, KernelSpec, kernel_weights
+from .kernels import Kernel, KernelSpec, gram_matrix, kernel_weights
 from .rating_matrix import Features, RatingMatrix
 from .rating_table import RatingTable
+
+MOST_BYTES = 4e9
+BYTES_A_CELL = 40  # a sum of kernels holds five tables of all pairs of users, or of items, at once
+BYTES_A_STEP = 90
+
+
+def require_room(table: RatingTable, cells: int, steps: int = 0) -> None:
+    """Refuse kernels of so many `cells`, with a perceptron's `steps`, before they can run out of memory."""
+    needed = BYTES_A_CELL * cells + BYTES_A_STEP * steps
+    if needed > MOST_BYTES:
+        raise ValueError(
+            f"With {len(table.users):,} users, {len(table.items):,} items and {len(table.user):,} ratings, the kernels "
+            f"would need {needed / 1e9:.1f} GB, past the limit of {MOST_BYTES / 1e9:g} GB. Keep the users and items "
+            "with most ratings, or use KernelRecommender."
+        )
 
 
 class Side:
@@ -36,8 +51,13 @@ class Side:
             ratings[members], None if features is None else features[members], slice(len(wanted))
         )
         self._keep = keep
-        self._kept: dict[str, Array] = {}
-        self._last: dict[str, float] = {}
+        self._kept: dict[Kernel, Array] = {}
+        self._last: dict[Kernel, float] = {}
+
+    @property
+    def cells(self) -> int:
+        """Of each table that a kernel is made from."""
+        return self._matrix.size * len(self._matrix.counts)
 
     def kernel(self, spec: KernelSpec) -> tuple[Array, Array]:
         """Equation 4, the sum of the kernels, each times any weight: as (learned, learned) and (learned, asked)."""
@@ -50,8 +70,8 @@ class Side:
             self._last = weights
         return self._sum
 
-    def _single(self, name: str) -> Array:
-        gram = self._kept[name] if name in self._kept else KERNELS[name](self._matrix)[: len(self.learned)]
+    def _single(self, name: Kernel) -> Array:
+        gram = self._kept[name] if name in self._kept else gram_matrix(name, self._matrix)[: len(self.learned)]
         if self._keep:
             self._kept[name] = gram
         return gram

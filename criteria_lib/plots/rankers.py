@@ -13,19 +13,28 @@ from matplotlib.lines import Line2D
 from matplotlib.transforms import ScaledTranslation
 lazy import seaborn as sns
 
-from ..experiments.part2.labels import checked_trials, model_labels
+from ..experiments.part2.labels import checked_trials, main_measures, model_labels
 from ..experiments.results import mean_interval, require_columns
 from ..jrank.kernels import KERNELS
-from ..jrank.measures import HIGHER_IS_BETTER
+from ..jrank.measures import HIGHER_IS_BETTER, MEASURES
 from ..ratings.source import source_of
-from .style import BLUE, GREY, MARKERS, ORANGE, PALETTE, finish, label, panels
+from .style import BLUE, GREY, MARKERS, ORANGE, PALETTE, divided, finish, label, panels
 
 MEASURE_NAMES = {
     "mae": "mean absolute error",
     "zero_one": "zero-one error",
     "rank_utility": "rank utility",
+    "rmse": "RMSE",
+    "ndcg": "NDCG@10",
+    "recall": "recall@10",
 }
-FEATS = {"mae": "has the smallest error", "zero_one": "is right most often", "rank_utility": "ranks best"}
+FEATS = {
+    "mae": "has the smallest error",
+    "zero_one": "is right most often",
+    "rank_utility": "ranks best",
+    "ndcg": "gives the best list",
+    "recall": "finds the most",
+}
 USUAL_MODELS = ["JRank", "PRank", "Pearson", "Pearson, shared means"]
 COLOURS = [BLUE, ORANGE, PALETTE[2], *PALETTE[4:]]
 DOT_INCHES = 0.32  # between the columns of a grid of kernels
@@ -51,18 +60,23 @@ def _winner(means: pd.Series, measure: str, letters: int) -> str:
     return "\n".join([*(label(line, letters) for line in wrap(name, letters, max_lines=3)), FEATS[measure]])
 
 
+def _panels(count: int, height: float, ax: Any) -> Any:
+    return panels(count, height) if ax is None else divided(ax, [1] * count)
+
+
 def _labelled(trials: pd.DataFrame, with_kernels: bool = True) -> pd.DataFrame:
     """The trials, with a `method` that tells every model from every other."""
     trials = checked_trials(trials)
     return trials.assign(method=model_labels(trials, with_kernels))
 
 
-def ranker_errors(trials: pd.DataFrame, axes: Sequence[Axes] | None = None) -> Axes:
-    """Each model's mean on the three measures, over faint dots for its trials.
+def ranker_errors(trials: pd.DataFrame, ax: Axes | None = None, *, axes: Sequence[Axes] | None = None) -> Axes:
+    """Each model's mean on the paper's three measures, or on those of lists, over faint dots for its trials.
 
     Args:
-        trials: From `compare_rankers` or `improvements`.
-        axes: Three axes to draw on. By default, those of a new figure.
+        trials: From `compare_rankers`, `compare_lists` or `improvements`.
+        ax: Where to draw. Its place is divided among the measures. By default, in a new figure.
+        axes: In place of `ax`, one for each measure.
 
     Returns:
         The first axes. Save the picture with `ax.figure.savefig(...)`, or show it with `explorers.show(ax)`.
@@ -76,12 +90,13 @@ def ranker_errors(trials: pd.DataFrame, axes: Sequence[Axes] | None = None) -> A
     trials = _labelled(trials)
     if "size" in trials and trials["size"].nunique() > 1:
         raise ValueError("These trials vary `size`. Pick one size, or draw them with learning_curve.")
-    means = trials.groupby("method", sort=False)[list(MEASURE_NAMES)].mean()
+    measures = main_measures(trials)
+    means = trials.groupby("method", sort=False)[measures].mean()
     names = ["\n".join(label(line, 30) for line in wrap(name, 26)) for name in means.index]
     lines = max(name.count("\n") + 1 for name in names)
-    axes = panels(3, 2 + max(0.4, 0.17 * lines) * len(means)) if axes is None else axes
+    axes = _panels(len(measures), 2 + max(0.4, 0.17 * lines) * len(means), ax if axes is None else axes)
     rows = means.index.get_indexer(trials["method"])
-    for ax, measure in zip(axes, MEASURE_NAMES, strict=True):
+    for ax, measure in zip(axes, measures, strict=True):
         ax.plot(trials[measure], rows, "o", color=GREY, alpha=0.3, markersize=4)
         ax.plot(means[measure], range(len(means)), "D", color=BLUE)
         for row, mean in enumerate(means[measure]):
@@ -184,13 +199,14 @@ def _dot_grid(ax: Axes, sums: Sequence[str]) -> None:
     ax.set(yticks=[], ylim=(len(sums) - 0.5, -0.5))
 
 
-def learning_curve(trials: pd.DataFrame, x: str, axes: Sequence[Axes] | None = None) -> Axes:
+def learning_curve(trials: pd.DataFrame, x: str, ax: Axes | None = None, *, axes: Sequence[Axes] | None = None) -> Axes:
     """The three measures against `size`, one line a model, with 95% bands.
 
     Args:
         trials: A figure's trials from `ablations`, or those of `cold_start`.
         x: What `size` counts, for the axis.
-        axes: Three axes to draw on. By default, those of a new figure.
+        ax: Where to draw. Its place is divided among the measures. By default, in a new figure.
+        axes: In place of `ax`, one for each measure.
 
     Returns:
         The first axes. Save the picture with `ax.figure.savefig(...)`, or show it with `explorers.show(ax)`.
@@ -204,13 +220,13 @@ def learning_curve(trials: pd.DataFrame, x: str, axes: Sequence[Axes] | None = N
     require_columns(trials, ["size"], "ablations or cold_start")
     trials = _labelled(trials)
     methods = trials["method"].unique().tolist()
-    axes = panels(3, 4.2) if axes is None else axes
+    axes = _panels(len(MEASURES), 4.2, ax if axes is None else axes)
     largest = trials["size"].max()
     last = trials[trials["size"] == largest].groupby("method")
     colours, markers = _styles(methods)
     lines = {"palette": colours, "markers": markers, "dashes": False, "markersize": 5, "legend": False}
     band = {"errorbar": _interval, "err_kws": {"alpha": 0.12, "linewidth": 0}}
-    for ax, measure in zip(axes, MEASURE_NAMES, strict=True):
+    for ax, measure in zip(axes, MEASURES, strict=True):
         sns.lineplot(trials, x="size", y=measure, hue="method", style="method", ax=ax, **lines, **band)
         ax.locator_params(axis="x", integer=True, nbins=4)
         if ax is axes[0]:

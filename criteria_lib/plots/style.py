@@ -1,7 +1,7 @@
 """The one look that all figures share."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from textwrap import wrap
 from typing import Any
 from unicodedata import east_asian_width
@@ -126,6 +126,18 @@ def panels(
     return figure.subplots(1, count, subplot_kw=kinds, gridspec_kw=None if left is None else margins)
 
 
+def divided(ax: Any, widths: Sequence[float]) -> list[Any]:
+    """Panels side by side in the place of `ax`, which becomes the first. Several axes are taken as they are."""
+    if not isinstance(ax, Axes):
+        return list(ax)
+    figure: Any = ax.figure
+    box = ax.get_position(original=True)
+    whole = ax.get_subplotspec() or figure.add_gridspec(1, 1, left=box.x0, right=box.x1, bottom=box.y0, top=box.y1)[0]
+    grid = whole.subgridspec(1, len(widths), width_ratios=widths, wspace=None if figure.get_layout_engine() else 0.4)
+    ax.set_subplotspec(grid[0])
+    return [ax, *(figure.add_subplot(grid[k], projection=ax.name) for k in range(1, len(widths)))]
+
+
 def finish(ax: Axes, title: str, source: str = "", x: str = "", y: str = "") -> Axes:
     """Title and label axes, and sign the figure with its data, so that simulated data always says so.
 
@@ -197,8 +209,8 @@ def _find_fonts(ax: Any) -> None:
             text.set_fontfamily(families)
 
 
-def name_rows(ax: Axes, names: Iterable[Any], most: int = 32) -> range:
-    """Label the y axis from the top down, and give the rows' places."""
+def name_rows(ax: Axes, names: Iterable[Any], most: int = 32, lines: int = 1) -> range:
+    """Label the y axis from the top down, and give the rows' places. A name takes up to so many `lines`."""
     figure: Any = ax.get_figure(root=True)
     if figure.get_layout_engine() is None:  # nothing will make room, so the names must fit what there is
         box = ax.get_position()
@@ -209,9 +221,9 @@ def name_rows(ax: Axes, names: Iterable[Any], most: int = 32) -> range:
         most = min(most, int(((box.x0 - edge) * _inches(ax) - 0.15) * LETTERS_AN_INCH * 1.15))
     names = list(map(str, names))
     labels = [name_label(name, max(most, 8)) for name in names]
-    lines = lines_that_fit(ax, len(names))
+    lines = min(lines, lines_that_fit(ax, len(names)))
     if lines > 1 or len(set(labels)) < len(set(names)):
-        labels = wrapped_labels(names, max(most, 8), min(lines, MOST_LINES))
+        labels = wrapped_labels(names, max(most, 8), lines)
     ax.set_yticks(range(len(labels)), labels)
     ax.set_ylim(max(len(labels), 1) - 0.4, -0.6)
     return range(len(labels))

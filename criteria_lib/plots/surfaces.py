@@ -19,6 +19,7 @@ from .style import (
     MOST_LINES,
     SEQUENTIAL,
     WIDTH,
+    divided,
     finish,
     label,
     labels_apart,
@@ -114,12 +115,13 @@ def surface(shown: Surface, ax: Any = None, limit: float | None = None) -> Axes:
     return draw_surface(ax, shown, Colours.of([shown], limit))
 
 
-def surfaces(shown: Sequence[Surface | str], solid: bool = False) -> Axes:
-    """Surfaces side by side on one colour scale, in a new figure.
+def surfaces(shown: Sequence[Surface | str], solid: bool = False, ax: Axes | None = None) -> Axes:
+    """Surfaces side by side on one colour scale.
 
     Args:
         shown: The surfaces. A sentence in place of one says why it is missing.
         solid: Draw them in three dimensions, not as heat maps.
+        ax: Where to draw, made with `projection="3d"` for solids. Its place is divided. By default, in a new figure.
 
     Returns:
         The first axes. Save the picture with `ax.figure.savefig(...)`, or show it with `explorers.show(ax)`.
@@ -130,7 +132,13 @@ def surfaces(shown: Sequence[Surface | str], solid: bool = False) -> Axes:
         >>> raw = cl.interaction_surface(cl.simulate_ratings(interaction=0.5), ("food", "service"), trials=5)
         >>> ax = plots.surfaces([raw, raw.pure()], solid=True)
     """
-    return draw_surfaces(surface_panels(len(shown), solid), shown)
+    if ax is None:
+        return draw_surfaces(surface_panels(len(shown), solid), shown)
+    if solid and ax.name != "3d":
+        raise ValueError('Solid surfaces need axes that were made with projection="3d".')
+    *axes, for_the_bar = divided(ax, [1] * len(shown) + [0.06])
+    for_the_bar.remove()
+    return draw_surfaces([*axes, ax.figure.add_subplot(for_the_bar.get_subplotspec())], shown)
 
 
 def surface_panels(count: int, solid: bool) -> list[Any]:
@@ -163,7 +171,7 @@ def draw_surfaces(axes: Sequence[Any], shown: Sequence[Surface | str]) -> Axes:
         else:
             say(ax, label(entry, 300))
     colours.draw_bar(bar)
-    if bar.figure.axes[0].name == "3d":
+    if panel_axes[0].name == "3d":
         counts = f"Numbers count the ratings. A hollow dot has fewer than {FEW_RATINGS}."
     else:
         counts = f"n counts the ratings. A slashed cell has fewer than {FEW_RATINGS}."

@@ -23,7 +23,7 @@ def id_indices(known: pd.Index, ids: Any, kind: str) -> Array:
 
 
 def _require_same_type(known: pd.Index, new: pd.Index, kind: str) -> None:
-    known_are_text = {isinstance(value, str) for value in known}
+    known_are_text = {isinstance(value, str) for value in (known if known.dtype == object else known[:1])}
     # Where the known ids mix text and numbers, only a twin such as "7" beside 7 is suspect.
     twins = set(map(str, known)) if len(known_are_text) > 1 else set()
     wrong = [value for value in new if isinstance(value, str) not in known_are_text or str(value) in twins]

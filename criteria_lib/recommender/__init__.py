@@ -9,5 +9,6 @@ joint_term.py        what a user learns from users like them
 kernel_weights.py    how much each of those counts
 joint_ridge.py       all of that as one model
 readout.py           from a score to a level
+choosing.py          which items a user is likely to choose at all
 estimator.py         `KernelRecommender`
 """

@@ -41,7 +41,7 @@ class Baseline:
     residuals: Array  # (ratings,): less the mean and both biases, the user's own included
     own_bias: Array  # (ratings,): what each put into its item's bias
 
-    def expect(self, user: int | Array, item: Array) -> Array:
+    def expect(self, user: int | Array, item: Array | slice) -> Array:
         taste = np.einsum("...k,...k->...", self.user_tastes[user], self.item_components[item])
         return self.user_prior[user] + self.item_bias[item] + taste
 

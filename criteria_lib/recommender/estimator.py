@@ -2,7 +2,7 @@
 
 from collections.abc import Hashable, Sequence
 from copy import copy
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
@@ -10,17 +10,33 @@ from sklearn.utils.validation import check_is_fitted
 
 from ..arrays import Array, one_thread
 from ..checks import require_count, unknown
-from ..jrank.inputs import as_table, rating_rows
+from ..jrank.inputs import IdColumns, as_table, rating_rows
 from ..jrank.levels import level_indices
 from ..jrank.rating_model import RatingModel
 from ..jrank.rating_table import rows_by_user
 from ..jrank.training import Training
 from ..ratings.ids import NEW, id_indices
+from .choosing import Choosing
 from .joint_ridge import FAMILIES, JointRidge, Rated, Solved
 
 NOTHING = Rated(np.zeros(0, dtype=int), np.zeros(0, dtype=int))
+LIMITS = {"ratings": 10_000_000, "users": 500_000, "items": 50_000}  # together, about 6 GB
+ORDERS = ("probability", "score")
 REASONS = 3  # as many as fit in a table's cell
 TIE_DIGITS = 5  # the features are in single precision, so later digits are noise
+
+
+class Outlook(NamedTuple):
+    """What one user makes of every item."""
+
+    score: Array
+    rounded_score: Array
+    choosing: Array
+    liking: Array
+    slope: Array  # of the chance of liking, by the score
+
+    def order(self, by: str) -> Array:
+        return self.choosing * self.liking if by == "probability" else self.rounded_score
 
 
 class KernelRecommender(RatingModel):
@@ -39,10 +55,12 @@ class KernelRecommender(RatingModel):
         user_attributes: A DataFrame indexed by user id.
         item_attributes: The same for items. Items that appear only here can be recommended too.
         kernel_ratings: Further ratings (user, item, overall). They are learned from like any others.
-        seed: Draws the users on whom the kernel weights are learned.
+        seed: Draws the users on whom the kernel weights and the penalty are learned.
 
     Attributes:
         kernel_weights_: Each kernel's weight, in units of the ridge penalty.
+        choice_weights_: Items by items: what choosing the row's item adds to the chance of choosing the column's.
+        choice_penalty_: The ridge penalty that was learned for those.
         levels_: The levels.
         n_repeats_: How many ratings were set aside because the same pair was rated again.
 
@@ -102,36 +120,53 @@ class KernelRecommender(RatingModel):
         model.users_ = users
         return model
 
-    def recommend(self, user: Hashable, n: int = 10) -> pd.DataFrame:
+    def recommend(self, user: Hashable, n: int = 10, by: str = "probability") -> pd.DataFrame:
         """The best items that a user has not rated. Ties go by id.
 
+            probability = P(the user chooses the item) × P(they then rate it above the middle of the scale)
+
         Args:
-            user: The user's id. An unknown one gets what everyone likes.
+            user: The user's id. An unknown one gets what many choose and like.
             n: The most items to list.
+            by: "probability"; or "score", for the highest expected ratings, which favours items that few would choose.
 
         Returns:
-            One row a rank: the `item`, its `score`, the predicted `level`, and `because`, a list of up to three of the
-            user's own items whose ratings raise that score most.
+            One row a rank: the `item`, its `score` (the expected rating), the predicted `level`, `because`, and the
+            `probability`, which is rough, and serves to compare one user's items. `because` lists up to three of the
+            user's own items whose ratings do most to raise what the list is ordered by.
         """
         require_count("n", n)
+        if by not in ORDERS:
+            raise unknown("order", by, ORDERS)
         solved = self._solve_for(user)
         rated = solved.rated
         table = self.table_
-        unrated = np.setdiff1d(np.arange(len(table.items)), rated.items)
-        scores = self.ridge_.scores(solved, unrated)
-        best = np.argsort(-(scores / self.ridge_.step).round(TIE_DIGITS), kind="stable")[:n]
+        with one_thread():
+            outlook = self._outlook(solved)
+            unrated = np.delete(np.arange(len(table.items)), rated.items)
+            best = unrated[np.argsort(-outlook.order(by)[unrated], kind="stable")[:n]]
+            contributions = np.add(*self.ridge_.contributions(solved, best))
+        if by == "probability":  # by the product rule
+            contributions = contributions * (outlook.choosing * outlook.slope)[best, None]
+            contributions += self.choosing_.contributions(rated.items, best) * outlook.liking[best, None]
         because = []
-        for contributions in np.add(*self.ridge_.contributions(solved, unrated[best])):
-            strongest = np.argsort(-contributions, kind="stable")[:REASONS]
-            raising = strongest[contributions[strongest] > 0]
-            because.append(table.items[rated.items[raising]].tolist())
+        for own in contributions:
+            strongest = np.argsort(-own, kind="stable")[:REASONS]
+            because.append(table.items[rated.items[strongest[own[strongest] > 0]]].tolist())
         columns = {
-            "item": table.items[unrated[best]],
-            "score": scores[best],
-            "level": table.levels[self.ridge_.readout.levels(scores[best], self._level_counts(rated))],
+            "item": table.items[best],
+            "score": outlook.score[best],
+            "level": table.levels[self.ridge_.readout.levels(outlook.score[best], self._level_counts(rated))],
             "because": because,
+            "probability": outlook.order("probability")[best],
         }
         return pd.DataFrame(columns, pd.RangeIndex(1, len(best) + 1, name="rank"))
+
+    @property
+    def choice_weights_(self) -> pd.DataFrame:
+        """EASE's B: what choosing the row's item adds to the chance of choosing the column's."""
+        items = self.table_.items[self.choosing_.items]
+        return pd.DataFrame(self.choosing_.weights, items, items)
 
     def explain(self, user: Hashable, item: Hashable) -> pd.DataFrame:
         """What each of a user's ratings adds to one item's score.
@@ -157,8 +192,32 @@ class KernelRecommender(RatingModel):
         }
         return pd.DataFrame(columns).sort_values("points", ascending=False, kind="stable", ignore_index=True)
 
+    def _fit_rows(self, rows: pd.DataFrame, id_names: IdColumns) -> None:
+        self._learn_lists(Training.whole(self._table(rows, self.levels, id_names)))
+
+    def _learn_lists(self, training: Training) -> Self:
+        """`_learn`, and then what only lists need."""
+        self._learn(training)
+        with one_thread():
+            self.choosing_ = Choosing(training.table.chosen(), self.seed)
+        self.choice_penalty_ = self.choosing_.penalty
+        return self
+
+    def _outlook(self, user: Solved) -> Outlook:
+        ridge = self.ridge_
+        scores = ridge.scores(user, slice(len(self.table_.items)))
+        rounded = (scores / ridge.step).round(TIE_DIGITS) * ridge.step
+        liking, slope = ridge.readout.chance_of(self.table_.is_liked, rounded, self._level_counts(user.rated))
+        return Outlook(scores, rounded, self.choosing_.chances(user.rated.items), liking, slope)
+
+    def _order(self, user: int, by: str) -> Array:
+        return self._outlook(self._solve(user)).order(by)
+
     def _learn(self, training: Training) -> Self:
         table = training.table
+        for what, count in ("ratings", len(table.user)), ("users", len(table.users)), ("items", len(table.items)):
+            if count > LIMITS[what]:
+                raise ValueError(f"{count:,} {what} is past the limit of {LIMITS[what]:,}. Keep fewer.")
         families = self.kernels.split("+") if isinstance(self.kernels, str) else self.kernels
         with one_thread():  # the systems are small, and threads would only wait for each other
             self.ridge_ = JointRidge(table, families, self.seed)

@@ -17,7 +17,7 @@ from ..jrank.rating_table import RatingTable
 from ..ratings.ids import NEW
 from .baseline import attribute_components
 from .item_kernels import RATING_FAMILIES, ItemKernels
-from .joint_term import JointTerm, profiles
+from .joint_term import joint_factors, profiles
 from .kernel_weights import HeldOut, feature_scales, hold_out_users, learn_joint_weight, learn_weights
 from .readout import Readout
 from .user_ridge import UserRidge
@@ -76,7 +76,7 @@ class JointRidge:
         if "joint" in families:
             self.weights["joint"] = learn_joint_weight(table, folds, weights)
         if self.weights.get("joint"):
-            self.item_factors = JointTerm(self.kernels, self.scales).item_factors(self.weights["joint"])
+            self.item_factors = joint_factors(self.kernels, self.scales, [self.weights["joint"]])[:, 0]
         self.readout = self._fit_readout(values, held, weights)
 
     def _fit_readout(self, values: Array, held: list[HeldOut], weights: Array) -> Readout:
@@ -102,7 +102,7 @@ class JointRidge:
         [alpha] = UserRidge(features).alpha(self.kernels.table.values[rated.levels[None]] - expected)
         return Solved(user, rated, own_profile, features[0], alpha)
 
-    def scores(self, user: Solved, items: Array) -> Array:
+    def scores(self, user: Solved, items: Array | slice) -> Array:
         """score(x) = baseline(x) + profile · item_factors(x) + Σⱼ K(x, j) αⱼ, for each of `items`."""
         by_similarity = self.kernels.features[items] @ (self.scales * (user.alpha @ user.features))
         joint = self.item_factors[items] @ user.profile

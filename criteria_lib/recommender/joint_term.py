@@ -8,16 +8,21 @@ K_users is the dot product of the users' profiles. So the joint term for any use
 profile(u) · item_factors(x), and once the items' factors are known, a new user needs no refit.
 """
 
+from collections.abc import Iterable
+from math import ceil
+
 import numpy as np
+import pandas as pd
 from scipy import sparse
 
 from ..arrays import Array
-from ..jrank.rating_table import rows_by_user
+from ..jrank.rating_table import RatingTable, rows_by_user
 from .item_kernels import ItemKernels
 from .user_ridge import UserRidge, in_stacks
 
 SAME_ITEM = 0.8  # what similar users thought of this very item counts this much, beside 1 for items like it
 EVERYONE = 0.3  # a feature that all users share, by which the items' biases are fitted together with the rest
+SHARD_RATINGS = 2_500_000
 STEPS = 12  # more gain next to nothing
 SOLVED = 1e-6  # of the first residual's squared size
 
@@ -28,17 +33,30 @@ def profiles(kernels: ItemKernels, items: Array) -> Array:
     return np.hstack([everyone, kernels.implicit.of_each(items).sum(axis=1)])
 
 
+def joint_factors(kernels: ItemKernels, scales: Array, weights: Iterable[float]) -> Array:
+    """The items' factors for each of the `weights`: (items + 1, weights, a profile's features).
+
+    The users' own systems take some 700 bytes a rating. So a very large table is dealt into m shards of whole users,
+    each is solved with m times the weight, and the solutions are averaged (Zhang, Duchi and Wainwright 2013).
+    """
+    table = kernels.table
+    count = ceil(len(table.user) / SHARD_RATINGS)
+    shard = pd.factorize(table.user)[0] % count
+    terms = (JointTerm(kernels, scales, table.keeping(shard == k)) for k in range(count))
+    each = [np.stack([term.item_factors(count * weight) for weight in weights], axis=1) for term in terms]
+    return np.mean(each, axis=0)
+
+
 class JointTerm:
     """The solution for every weight at once, by conjugate gradients with each user's own system as preconditioner.
 
     The directions q that the method visits do not depend on the weight. They are scaled so that QBQᵀ = I, and within
-    them α = Qᵀ(I + weight × QGQᵀ)⁻¹Qr. The table of `kernels` is sorted by user.
+    them α = Qᵀ(I + weight × QGQᵀ)⁻¹Qr. `table` has whole users of the table of `kernels`, in their order.
     """
 
-    def __init__(self, kernels: ItemKernels, scales: Array) -> None:
-        table = kernels.table
+    def __init__(self, kernels: ItemKernels, scales: Array, table: RatingTable) -> None:
         self._table = table
-        counts = np.bincount(table.item, minlength=len(kernels.features))
+        counts = np.bincount(kernels.table.item, minlength=len(kernels.features))
         self._unrated = counts == 0
         self._starts = np.searchsorted(table.user, np.arange(len(table.users) + 1))
         self._stacks = in_stacks(rows_by_user(table.user).values())

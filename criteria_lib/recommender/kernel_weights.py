@@ -12,7 +12,7 @@ from scipy.optimize import nnls
 from ..arrays import Array
 from ..jrank.rating_table import RatingTable, rows_by_user
 from .item_kernels import CONSTANT, ItemKernels
-from .joint_term import JointTerm, profiles
+from .joint_term import joint_factors, profiles
 from .user_ridge import UserRidge, in_stacks
 
 FOLDS = 6  # the kernels then have five sixths of the users, and so nearly their final quality
@@ -107,8 +107,7 @@ def learn_joint_weight(table: RatingTable, folds: list[Fold], weights: Array) ->
     """The one of `JOINT_WEIGHTS` under which the held-out users' leave-one-out residuals are least."""
     squares = np.zeros(len(JOINT_WEIGHTS))
     for fold in folds[:JOINT_FOLDS]:
-        term = JointTerm(fold.kernels, feature_scales(weights, fold.kernels.variances))
-        factors_by_weight = np.stack([term.item_factors(weight) for weight in JOINT_WEIGHTS], axis=1)
+        factors_by_weight = joint_factors(fold.kernels, feature_scales(weights, fold.kernels.variances), JOINT_WEIGHTS)
         for stack in fold.stacks:
             items = table.item[stack.rows]
             joint = np.einsum("urwd,ud->urw", factors_by_weight[items], profiles(fold.kernels, items))

@@ -10,6 +10,7 @@ PRIOR_RATINGS = 8  # a user's shares of the levels are shrunk toward everyone's 
 UNUSED_LEVEL = 0.01  # the count given to a level that nobody used, so that its logarithm is finite
 VARIANCE_FLOOR = 0.05  # of everyone's variance, for a user who always gives one level
 CHANCES_AT_ONCE = 100_000  # bounds the memory of the features
+GRID = np.linspace(-0.5, 1.5, 161)  # of scores, where the scale runs from 0 to 1
 NEWTON_STEPS = 40
 SETTLED = 1e-3
 LONGEST_STEP = 0.5  # in any one weight; Newton's method can overshoot far from the optimum
@@ -63,6 +64,15 @@ class Readout:
     def chances(self, scores: Array, counts: Array) -> Array:
         """P(level), (scores, levels). `counts` (scores, levels) is how often each score's user has given each level."""
         return softmax(self._features(scores, counts) @ self.weights, axis=1)
+
+    def chance_of(self, levels: Array, scores: Array, counts: Array) -> tuple[Array, Array]:
+        """For one user with these `counts`: the chance of any of the marked `levels`, and its slope by the score.
+
+        Both are smooth in the score, so they are worked out on a grid, and read off for the many `scores`.
+        """
+        grid = self.values[0] + (np.ptp(self.values) or 1) * GRID
+        chance = self.chances(grid, np.broadcast_to(counts, (len(grid), len(counts)))) @ levels
+        return np.interp(scores, grid, chance), np.interp(scores, grid, np.gradient(chance, grid))
 
     def levels(self, scores: Array, counts: Array) -> Array:
         """The level k that minimises E|level − k| + P(level ≠ k): the two errors that the paper measures, added."""

@@ -81,11 +81,11 @@ def test_bad_input_names_the_cause(kind, films):
             call()
 
 
-@every_model
-def test_too_many_users_are_refused_before_memory_is_taken(kind):
-    X = pd.DataFrame({"user": np.arange(10_001), "item": np.arange(10_001) % 5000})
+@pytest.mark.parametrize(("kind", "items"), [(cl.JRank, 5000), (cl.PRank, 5000), (cl.KernelRecommender, 50_001)])
+def test_too_large_a_table_is_refused_before_memory_is_taken(kind, items):
+    X = pd.DataFrame({"user": np.arange(50_001) % 10_000, "item": np.arange(50_001) % items})
     tracemalloc.start()
-    with pytest.raises(ValueError, match="limit of 10,000"):
+    with pytest.raises(ValueError, match="past the limit"):
         kind().fit(X, X["user"] % 5)
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()

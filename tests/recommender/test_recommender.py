@@ -214,12 +214,12 @@ def test_the_order_in_which_kernels_are_named_does_not_matter(films):
 
 def test_recommendations_are_the_best_unrated_items_with_reasons(model, world):
     rated = world.frame.query("user == 1 and item <= 1100")["item"]
-    unrated, best = np.setdiff1d(model.table_.items, rated), model.recommend(1, 5)
+    unrated, best = np.setdiff1d(model.table_.items, rated), model.recommend(1, 5, by="score")
     scores = pd.Series(model.decision_function([(1, item) for item in unrated]), unrated)
     assert best["item"].tolist() == scores.nlargest(5).index.tolist()
     assert best["because"][1] == model.explain(1, best["item"][1])["item"][:3].tolist()
     assert len(model.recommend(1, 10**6)) == len(unrated)
-    pd.testing.assert_frame_equal(best, model.recommend(1, 50)[:5])
+    pd.testing.assert_frame_equal(best, model.recommend(1, 50, by="score")[:5])
 
 
 def test_new_ratings_need_no_refit_and_leave_the_model_alone(model, world):

@@ -7,6 +7,7 @@ import numpy as np
 from ...arrays import Array
 from ...interactions.design import LINEAR, Model
 from ...pooled.posterior import fit_pooled
+from ..own_models import OwnModel
 from .split import Experiment, Split
 
 Prediction = tuple[Array, str | None]  # for a split's test rows, on the 0-1 scale; and the name of the model chosen
@@ -40,6 +41,21 @@ def pooled(experiment: Experiment, splits: list[Split]) -> list[Prediction]:
     posterior = fit_pooled(blocks, rater[train], design.combination[train], target[train], rater.max() + 1)
     features = blocks.matrix
     return [(posterior.predict(features[design.combination[test]], rater[test]), None) for test in tests]
+
+
+def own_method(model: OwnModel) -> Method:
+    def method(experiment: Experiment, splits: list[Split]) -> list[Prediction]:
+        ratings = experiment.ratings
+        X = ratings.frame[ratings.criteria]
+        y = ratings.frame["overall"]
+        predictions: list[Prediction] = []
+        for split in splits:
+            train = split.part.rows[split.train]
+            predicted = model.fitted(X.iloc[train], y.iloc[train]).predict(X.iloc[split.part.rows[split.test]])
+            predictions.append((ratings.scales["overall"].rescale(predicted), None))
+        return predictions
+
+    return method
 
 
 METHODS: dict[str, Method] = {

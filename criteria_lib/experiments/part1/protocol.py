@@ -7,12 +7,13 @@ import numpy as np
 import pandas as pd
 
 from ...arrays import Array
-from ...checks import listing, unknown
+from ...checks import listing
 from ...interactions.design import LINEAR
 from ...ratings.ratings import Ratings
 from ...ratings.source import with_source
+from ..own_models import Named, chosen_methods
 from ..trials import run_trials
-from .methods import CHOOSERS, METHODS, PAPER_METHODS
+from .methods import CHOOSERS, METHODS, PAPER_METHODS, Method, own_method
 from .split import MIN_ROWS, Experiment, Split, split_rows
 
 EVERYONE = "everyone"
@@ -25,7 +26,7 @@ def compare_models(
     seed: int = 0,
     n_jobs: int = -1,
     *,
-    methods: Sequence[str] = PAPER_METHODS,
+    methods: Sequence[str | Named] = PAPER_METHODS,
     progress: bool = True,
 ) -> pd.DataFrame:
     """Wolfe and Zhang's experiment: hold out a quarter of the rows, learn from the rest, and measure the error.
@@ -37,7 +38,9 @@ def compare_models(
         seed: Sets the splits. They depend on nothing else, so methods from separate calls are paired too.
         n_jobs: The number of processes. With -1 it is one a core, unless the job is short. No result depends on it.
         methods: Any of "prior only", "lower bound", "linear", "nonlinear" (the paper's choice of model), "guarded"
-            (see `InteractionModel`) and "pooled" (see `PooledModel`), which learns from all users at once.
+            (see `InteractionModel`) and "pooled" (see `PooledModel`), which learns from all users at once. Or any
+            scikit-learn regressor, as a (name, estimator) pair. A copy is fitted to the training rows of each trial,
+            and with `per_user` of each user. Its X has the criteria, and X and y are on the raters' scales.
         progress: Whether to show a progress bar.
 
     Returns:
@@ -53,7 +56,8 @@ def compare_models(
         0      0     linear  0.17          linear
         1      0  nonlinear  0.16  food x service
     """
-    methods = _known_methods(methods)
+    chosen = chosen_methods(methods, METHODS, own_method, seed)
+    names = list(chosen)
     ratings.require_complete_rows()
     rows = _rows_of_each(ratings, per_user)
     kept = {user: own for user, own in rows.items() if len(own) >= MIN_ROWS}
@@ -63,19 +67,19 @@ def compare_models(
         who = "no user has more than" if per_user else "there are"
         raise ValueError(f"Ten folds and a test share need {MIN_ROWS} rows, and {who} {most}.")
 
-    results = run_trials(partial(run_trial, Experiment(ratings, kept), methods), trials, seed, n_jobs, progress)
+    results = run_trials(partial(run_trial, Experiment(ratings, kept), chosen), trials, seed, n_jobs, progress)
     errors, selected = zip(*(entry for result in results for entry in result), strict=True)
-    trial, user, method = np.indices((trials, len(kept), len(methods))).reshape(3, -1)
+    trial, user, method = np.indices((trials, len(kept), len(names))).reshape(3, -1)
     columns = {
         "trial": trial,
         "user": pd.Index(list(kept))[user],
-        "method": pd.Index(methods)[method],
+        "method": pd.Index(names)[method],
         "rmse": np.array(errors),
         "selected": selected,
         "rows": np.array([len(own) for own in kept.values()])[user],
         "per_user": bool(per_user),
         "seed": seed,
-        "main_method": methods[-1],
+        "main_method": names[-1],
         "left_out_rows": sum(len(rows[user]) for user in left_out),
         "left_out_users": listing(left_out, 5),
         "dataset": ratings.dataset,
@@ -83,25 +87,17 @@ def compare_models(
     return with_source(pd.DataFrame(columns), ratings.source)
 
 
-def run_trial(experiment: Experiment, methods: list[str], rng: np.random.Generator) -> list[tuple[float, str | None]]:
+def run_trial(
+    experiment: Experiment, methods: dict[str, Method], rng: np.random.Generator
+) -> list[tuple[float, str | None]]:
     """For each part, and in it for each method: the test error and the name of the model chosen."""
     models = None if CHOOSERS & set(methods) else [LINEAR]
     splits = [Split(part, *split_rows(len(part.rows), rng), models) for part in experiment.parts]
-    by_method = [METHODS[name](experiment, splits) for name in methods]
+    by_method = [method(experiment, splits) for method in methods.values()]
     results = []
     for split, *of_split in zip(splits, *by_method, strict=True):
         results += [(split.rmse(predictions), selected) for predictions, selected in of_split]
     return results
-
-
-def _known_methods(methods: Sequence[str]) -> list[str]:
-    names = [methods] if isinstance(methods, str) else list(dict.fromkeys(methods))
-    if not names:
-        raise ValueError(f"Name at least one method among {listing(METHODS)}.")
-    for name in names:
-        if name not in METHODS:
-            raise unknown("method", name, METHODS)
-    return names
 
 
 def _rows_of_each(ratings: Ratings, per_user: bool) -> dict[Hashable, Array]:

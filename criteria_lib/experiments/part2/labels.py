@@ -3,7 +3,7 @@
 import pandas as pd
 
 from ...jrank.kernels import PAPER_KERNELS
-from ...jrank.measures import MEASURES
+from ...jrank.measures import HIGHER_IS_BETTER, LIST_MEASURES, MEASURES
 from ..results import each_once, in_plain_types, require_columns
 
 KERNELS = ["user_kernels", "item_kernels"]
@@ -17,12 +17,17 @@ def among(trials: pd.DataFrame, columns: list[str]) -> list[str]:
     return [name for name in columns if name in trials]
 
 
+def main_measures(trials: pd.DataFrame) -> list[str]:
+    """The paper's three, or for the trials of `compare_lists` their two."""
+    return LIST_MEASURES if "ndcg" in getattr(trials, "columns", ()) else MEASURES
+
+
 def checked_trials(trials: pd.DataFrame) -> pd.DataFrame:
     """A table of Part II's trials, with each result once, and with blanks as they were before any saving."""
-    require_columns(trials, ["trial", "method", *MEASURES], "compare_rankers")
-    numbers = [*MEASURES, "size", "epochs", "margin", *(name for name in SIZES if name != "new_items")]
+    require_columns(trials, ["trial", "method", *main_measures(trials)], "compare_rankers")
+    numbers = [*HIGHER_IS_BETTER, "size", "epochs", "margin", *(name for name in SIZES if name != "new_items")]
     trials = in_plain_types(trials, ["source", "method", "kernels", *KERNELS], numbers)
-    return each_once(trials, among(trials, [*ONE_SPLIT, "method", *KERNELS, *SETTINGS]), MEASURES)
+    return each_once(trials, among(trials, [*ONE_SPLIT, "method", *KERNELS, *SETTINGS]), main_measures(trials))
 
 
 def varies_within(trials: pd.DataFrame, column: str, groups: list[str]) -> pd.Series:

@@ -9,8 +9,9 @@ import pandas as pd
 from ...jrank.rating_table import RatingTable
 from ...ratings.ratings import Ratings
 from ...ratings.source import with_source
+from ..own_models import Named, OwnModel
 from ..trials import run_trials
-from .rankers import ALL, COLLABORATIVE, PEARSONS, Ranker
+from .rankers import ALL, COLLABORATIVE, METHODS, PEARSONS, Ranker, Regressor
 from .split import TABLE_3_ITEMS, Sizes, Split
 
 TABLE_3 = (
@@ -31,7 +32,7 @@ def compare_rankers(
     seed: int = 0,
     n_jobs: int = -1,
     *,
-    rankers: Sequence[Ranker] = TABLE_3,
+    rankers: Sequence[Ranker | Named] = TABLE_3,
     training_users: int | None = None,
     training_items: int | None = None,
     input_users: int | None = None,
@@ -46,7 +47,10 @@ def compare_rankers(
         trials: The number of random splits.
         seed: Sets the splits, and the order of learning.
         n_jobs: The number of processes. With -1 it is one a core, unless the job is short. No result depends on it.
-        rankers: The models, each a `Ranker`. By default, those of the paper's Table 3, with both forms of Pearson.
+        rankers: The models. By default, those of the paper's Table 3, with both forms of Pearson. Each is a `Ranker`,
+            or any scikit-learn regressor as a (name, estimator) pair. A copy of that is fitted to the training and
+            input users' visible ratings, with their ids in the columns `user` and `item`. Its prediction is its score,
+            and the nearest level its rating.
         training_users: How many users are learned from and tested. By default 100, or fewer in a small table.
         training_items: How many items they are learned on. By default 1,000, or fewer in a small table.
         input_users: How many other users' ratings shape the kernels. By default, all the rest.
@@ -55,8 +59,9 @@ def compare_rankers(
         progress: Whether to show a progress bar.
 
     Returns:
-        One row for each `trial` and model, with the test `mae` (mean absolute error), `zero_one` (the share of misses)
-        and `rank_utility`. The model is in `method`, `user_kernels`, `item_kernels`, `epochs` and `margin`. The other
+        One row for each `trial` and model, with the test `mae` (mean absolute error), `zero_one` (the share of misses),
+        `rank_utility`, and the `rmse` of the predicted levels.
+        The model is in `method`, `user_kernels`, `item_kernels`, `epochs` and `margin`. The other
         columns describe the run: the five sizes above, `seed`, `repeats` (ratings set aside because the same pair was
         rated again), `dataset` and `source`.
 
@@ -71,17 +76,27 @@ def compare_rankers(
         2      1    JRank     3.0
         3      1  Pearson     NaN
     """
-    if isinstance(rankers, Ranker) or not rankers or not all(isinstance(ranker, Ranker) for ranker in rankers):
+    if isinstance(rankers, Ranker) or not rankers:
         raise ValueError(f'rankers must be a list such as [Ranker("JRank"), Ranker("Pearson")], not {rankers!r}.')
+    models = [one if isinstance(one, Ranker) else Regressor(OwnModel.of(one, METHODS, seed)) for one in rankers]
+    _require_own_names(models)
 
     def trial(table: RatingTable, split_seed: int) -> Rows:
         usual = Sizes.for_table(table, TABLE_3_ITEMS)
         users = usual.training_users if training_users is None else training_users
         items = usual.training_items if training_items is None else training_items
         split = Split(table, Sizes(users, items, input_users, test_items, new_items), split_seed)
-        return [split.result(ranker) for ranker in rankers]
+        return [split.result(model) for model in models]
 
     return run_splits(trial, ratings, trials, seed, n_jobs, progress, many_models=False)
+
+
+def _require_own_names(models: list[Ranker | Regressor]) -> None:
+    """The results of two models with one description could not be told apart."""
+    described: dict[str, Any] = {}
+    for model in models:
+        if described.setdefault(str(model.describe()), model._own_code) != model._own_code:
+            raise ValueError(f"Two models or kernels of your own have the same name, in {model.describe()}.")
 
 
 def run_splits(

@@ -3,16 +3,20 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache, partial
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
+import pandas as pd
 
+from ...arrays import Array
 from ...checks import unknown
 from ...jrank.baselines import Pearson, UserMean
 from ...jrank.estimators import JRank, PRank
-from ...jrank.kernels import PAPER_KERNELS, KernelSpec, kernel_weights
+from ...jrank.kernels import PAPER_KERNELS, KernelSpec, kernel_name, kernel_weights
 from ...jrank.rating_model import RatingModel
+from ...jrank.training import Training
 from ...recommender.estimator import KernelRecommender
+from ..own_models import OwnModel
 
 METHODS: dict[str, Callable[..., RatingModel]] = {
     "JRank": JRank,
@@ -32,7 +36,7 @@ class Ranker:
 
     Args:
         method: "JRank", "PRank", "Pearson", "Pearson, shared means", "user mean" or "KernelRecommender".
-        user_kernels: Names joined by "+", a list of names, or a dict of weights. See `JRank`.
+        user_kernels: Names joined by "+", a list of names and functions, or a dict of weights. See `JRank`.
         item_kernels: The same for items.
         epochs: The number of passes over the training ratings.
         margin: The margin of the update rule, or None for Algorithm 1.
@@ -72,11 +76,43 @@ class Ranker:
             "margin": np.nan if margin is None else float(margin),
         }
 
+    @property
+    def _own_code(self) -> list[Any]:
+        specs = self._applying({"user_kernels": self.user_kernels, "item_kernels": self.item_kernels}).values()
+        return [kernel for spec in specs for kernel in kernel_weights(spec) if callable(kernel)]
+
     def _estimator(self, seed: int) -> RatingModel:
         return METHODS[self.method](**self._applying(vars(self) | {"seed": seed}))
 
     def _applying(self, settings: dict[str, Any]) -> dict[str, Any]:
         return {name: value for name, value in settings.items() if name in _parameters(self.method)}
+
+
+class Regressor(RatingModel):
+    """A model of the user's own, as Part II's experiments take one. Its prediction is its score."""
+
+    def __init__(self, model: OwnModel) -> None:
+        self.model = model
+        self._own_code = [id(model)]
+
+    def describe(self) -> dict[str, Any]:
+        return Ranker("Pearson").describe() | {"method": self.model.name}  # it has none of the settings either
+
+    def _estimator(self, seed: int) -> RatingModel:
+        return Regressor(self.model)
+
+    def _learn(self, training: Training) -> Self:
+        table = training.table
+        self._keep(table)
+        self.fitted_ = self.model.fitted(self._ids(table.user, table.item), table.rating.copy())
+        return self
+
+    def _predict(self, user: Array, item: Array) -> tuple[Array, Array]:
+        scores = self.fitted_.predict(self._ids(user, item))
+        return scores, self.table_.nearest_level(scores)
+
+    def _ids(self, user: Array, item: Array) -> pd.DataFrame:
+        return pd.DataFrame({"user": self.table_.users[user], "item": self.table_.items[item]})
 
 
 PEARSONS = (Ranker("Pearson"), Ranker("Pearson, shared means"))
@@ -92,7 +128,7 @@ def _kernel_text(spec: KernelSpec | None) -> str:
         return ""
     # Every digit of a weight is kept, so that different models never get the same text.
     terms = [
-        name if weight == 1 else f"{np.format_float_positional(float(weight), trim='-')} {name}"
+        ("" if weight == 1 else f"{np.format_float_positional(float(weight), trim='-')} ") + kernel_name(name)
         for name, weight in kernel_weights(spec).items()
     ]
     return "+".join(terms)

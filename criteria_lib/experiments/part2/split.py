@@ -11,7 +11,7 @@ from ...jrank.measures import measures
 from ...jrank.rating_model import RatingModel
 from ...jrank.rating_table import RatingTable
 from ...jrank.training import Training
-from .rankers import Ranker
+from .rankers import Ranker, Regressor
 
 # The paper's sizes.
 TRAINING_USERS = 100
@@ -75,7 +75,7 @@ class Split:
         self.training = Training(visible, training_users, training_items, test_items)
         self._results: dict[tuple[Any, ...], dict[str, Any]] = {}
 
-    def predict(self, ranker: Ranker) -> tuple[Array, Array]:
+    def predict(self, ranker: Ranker | Regressor) -> tuple[Array, Array]:
         """A ranker's scores and levels for the test ratings."""
         return self.ask(ranker._estimator(self.seed)._learn(self.training))
 
@@ -88,7 +88,7 @@ class Split:
         neutral = (values.min() + values.max()) / 2
         return measures(self.held_out.user, self.held_out.rating, values[levels], scores, neutral)
 
-    def result(self, ranker: Ranker) -> dict[str, Any]:
+    def result(self, ranker: Ranker | Regressor) -> dict[str, Any]:
         """One row of a table of trials. A model that several experiments share is run once."""
         model = ranker.describe()
         key = tuple(map(str, model.values()))

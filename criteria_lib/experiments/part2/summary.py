@@ -3,18 +3,18 @@
 import pandas as pd
 
 from ...checks import unknown
-from ...jrank.measures import MEASURES
+from ...jrank.measures import HIGHER_IS_BETTER
 from ...ratings.source import source_of
 from ..results import half_width
 from .labels import KERNELS, ONE_SPLIT, SETTINGS, among, checked_trials, model_labels, varies_within
 
 
 def summarize_rankers(trials: pd.DataFrame, against: str | None = None) -> pd.DataFrame:
-    """Each model's mean on the three measures, with 95% intervals over the trials.
+    """Each model's mean on each measure, with 95% intervals over the trials.
 
     Args:
-        trials: From `compare_rankers`, `ablations`, `improvements` or `cold_start`. It may have been filtered, joined
-            with other runs, or saved and read again.
+        trials: From `compare_rankers`, `compare_lists`, `ablations`, `improvements` or `cold_start`. It may have been
+            filtered, joined with other runs, or saved and read again.
         against: A method, or a model's label in this summary or in a figure, such as "JRank (all kernels)". The
             figures are then differences from it on the same split, and with the same settings if it was run with
             several, as PRank is in Tables 1 and 2.
@@ -37,12 +37,13 @@ def summarize_rankers(trials: pd.DataFrame, against: str | None = None) -> pd.Da
     trials["label"] = model_labels(trials)
     if against is not None:
         trials = _differences(trials, against)
+    measures = among(trials, [*HIGHER_IS_BETTER])
     keys = among(trials, ["method", *KERNELS, "size"])
     groups = trials.assign(method=trials["label"]).groupby(keys, sort=False, dropna=False)
-    means = groups[MEASURES].mean()
-    halves = half_width(groups[MEASURES].sem(), groups[MEASURES].count())
+    means = groups[measures].mean()
+    halves = half_width(groups[measures].sem(), groups[measures].count())
     columns = {}
-    for name in MEASURES:
+    for name in measures:
         columns[name] = means[name]
         columns[f"{name} ±"] = halves[name]
     for name in among(trials, ["dataset", "source"]):
@@ -67,5 +68,6 @@ def _differences(trials: pd.DataFrame, against: str) -> pd.DataFrame:
             f"No other model shares a split and its settings with {against!r}. Run them with the same seed and sizes, "
             f"and name one of {'; '.join(map(repr, full_labels.unique()[:8]))}."
         )
-    others[MEASURES] -= partners[MEASURES].to_numpy()
+    measures = among(trials, [*HIGHER_IS_BETTER])
+    others[measures] -= partners[measures].to_numpy()
     return others

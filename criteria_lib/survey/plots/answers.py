@@ -172,7 +172,7 @@ def curve(table: pd.DataFrame, ratings: Ratings, criterion: str, ax: Axes | None
 def what_if(table: pd.DataFrame, units: Units, title: str, ax: Axes) -> Axes:
     """For each group in the index: its mean overall rating `now`, and `then`, from `low` to `high`."""
     now, then, low, high = (units.mean(table[name]) for name in ("now", "then", "low", "high"))
-    rows = name_rows(ax, table.index)
+    rows = name_rows(ax, table.index, lines=MOST_LINES)
     ax.hlines(rows, low, high, color=BLUE, alpha=0.35, linewidth=7)
     ax.scatter(now, rows, 36, "white", edgecolors="0.3", zorder=3)
     ax.scatter(then, rows, 36, [BLUE], zorder=4)

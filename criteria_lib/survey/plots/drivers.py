@@ -4,7 +4,19 @@ import pandas as pd
 from matplotlib.axes import Axes
 
 from ...experiments.results import require_columns, require_one_source
-from ...plots.style import BLUE, GREY, ORANGE, finish, inches_for, label, labels_apart, name_rows, panels, say
+from ...plots.style import (
+    BLUE,
+    GREY,
+    MOST_LINES,
+    ORANGE,
+    finish,
+    inches_for,
+    label,
+    labels_apart,
+    name_rows,
+    panels,
+    say,
+)
 from ...ratings.source import indexed_by, source_of
 from ..drivers.pairs.verdict import FOUND, INTERACT, ON_THIS_SCALE
 from ..labels import as_shown
@@ -73,7 +85,7 @@ def importance_shares(table: pd.DataFrame, ax: Axes | None = None) -> Axes:
         return say(ax, "The ratings do not vary enough to give shares.", source_of(table))
     if len(shares) == 1:
         return say(ax, f"{label(shares.index[0])} is the only criterion, so it has the whole share.", source_of(table))
-    rows = name_rows(ax, shares.index)
+    rows = name_rows(ax, shares.index, lines=MOST_LINES)
     ax.barh(rows, shares["share"], 0.6, color=BLUE)
     ax.hlines(rows, shares["low"], shares["high"], color="black")
     title = f"The largest share goes to {labels_apart(shares.index, 44)[0]}"
