@@ -25,7 +25,7 @@ class OwnModel:
     def of(cls, pair: Any, taken: Collection[str], seed: int) -> OwnModel:
         """Any `random_state` that was left open is set to the `seed`, so that a run can be repeated."""
         match pair:
-            case (str(name), estimator) if all(hasattr(estimator, own) for own in ("fit", "predict", "get_params")):
+            case (str(name), estimator) if hasattr(estimator, "fit") and hasattr(estimator, "predict"):
                 if name in taken or not name.strip():
                     raise ValueError(f"Your model needs a name of its own, and {name!r} is taken.")
             case _:
@@ -36,12 +36,12 @@ class OwnModel:
         if isinstance(estimator, type):
             raise ValueError(f"{name!r} is a class. Give an instance: {estimator.__name__}().")
         require_count("seed", seed, least=0)
-        settings = estimator.get_params()
+        settings = estimator.get_params() if hasattr(estimator, "get_params") else {}
         unset = [key for key, value in settings.items() if key.endswith("random_state") and value is None]
-        return cls(name, clone(estimator).set_params(**dict.fromkeys(unset, seed % 2**32)))
+        return cls(name, clone(estimator).set_params(**dict.fromkeys(unset, seed % 2**32)) if unset else estimator)
 
     def fitted(self, X: pd.DataFrame, y: Any) -> OwnModel:
-        copy = clone(self.estimator)
+        copy = clone(self.estimator, safe=False)
         copy.fit(X, y)
         return OwnModel(self.name, copy)
 

@@ -30,29 +30,31 @@ class Attributes:
 
 
 def indexed_by_id(attributes: pd.DataFrame | None, rated: pd.Series, *names: Hashable) -> pd.DataFrame | None:
-    """A table of attributes with its ids as the index. They may be in a column with one of their `names`.
+    """A table of attributes with its ids as the index, under the first of the ids' `names`.
 
-    `read_csv` leaves them in a column, and numbers the rows. So an index with no name must fit the `rated` ids.
+    `read_csv` leaves the ids in a column, and numbers the rows. So an index with no name must be the only fit for the
+    `rated` ids.
     """
-    if attributes is None:
-        return None
-    ids = pd.Index(rated.unique())
-    share = {name: ids.isin(own).mean() for name, own in attributes.items() if own.is_unique}
+    if attributes is None or attributes.index.name is not None:
+        return attributes
     for name in names:
-        if isinstance(name, str) and name in attributes and ids.isin(attributes[name]).any():
+        if isinstance(name, str) and name in attributes:
             return attributes.set_index(name)
+    ids = pd.Index(rated.unique())
     index = attributes.index
-    numbered = index.equals(pd.RangeIndex(len(index)))
-    in_index = ids.isin(index).mean()
-    rivals = [
-        name for name in share if share[name] > (0.5 if numbered else in_index) and (attributes[name] != index).any()
-    ]
-    if index.name is None and len(index) and (rivals or (numbered and in_index < 1)):
-        raise ValueError(
-            f"The index of the {names[0]} attributes looks like row numbers, not like the {names[0]} ids. Make the ids "
-            f"the index, as in attributes.set_index({listing(rivals[:1] or ['id'])}). If it does hold them, give it a "
-            f"name: attributes.rename_axis({names[0]!r})."
-        )
+
+    def could_be_the_ids(column: pd.Series) -> bool:
+        numbers = pd.to_numeric(column, errors="coerce").astype(float)
+        return numbers.nunique() > max(len(column) / 2, 2) and ids.isin(numbers).mean() > 0.5 and any(numbers != index)
+
+    if pd.api.types.is_integer_dtype(index) and len(index):
+        rivals = [name for name, column in attributes.items() if could_be_the_ids(column)]
+        if rivals or (index.equals(pd.RangeIndex(len(index))) and not ids.isin(index).all()):
+            such_as = f", such as {listing(rivals[:1])}" if rivals else ""
+            raise ValueError(
+                f"The index of the {names[0]} attributes looks like row numbers. If the {names[0]} ids are in a column"
+                f"{such_as}, choose it with set_index. If the index does hold them, say so: rename_axis({names[0]!r})."
+            )
     return attributes.rename_axis(names[0])
 
 

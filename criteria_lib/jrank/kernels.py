@@ -1,6 +1,7 @@
 """The kernels of one side, users or items. Each holds dot products of features, so it is positive semi-definite."""
 
 from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -123,6 +124,8 @@ def kernel_weights(spec: KernelSpec) -> dict[Kernel, float]:
         spec = [name.strip() for name in spec.split("+") if name]
     if callable(spec):
         spec = [spec]
+    if getattr(spec, "ndim", 1) > 1 or any(getattr(kernel, "ndim", 0) for kernel in spec):
+        raise ValueError("A kernel of your own is a function, which is given the ratings and returns the matrix.")
     weights = dict(spec) if isinstance(spec, Mapping) else dict.fromkeys(spec, 1.0)
     for name, weight in weights.items():
         if not (callable(name) or name in KERNELS):
@@ -136,6 +139,9 @@ def kernel_weights(spec: KernelSpec) -> dict[Kernel, float]:
 
 def kernel_name(kernel: Kernel) -> str:
     """A function's has brackets, so that it cannot pass for one of ours."""
+    if isinstance(kernel, partial):
+        settings = ", ".join(f"{name}={value!r}" for name, value in kernel.keywords.items())
+        return f"{kernel_name(kernel.func)[:-1]}{settings})"
     return kernel if isinstance(kernel, str) else f"{getattr(kernel, '__name__', type(kernel).__name__)}()"
 
 
@@ -147,10 +153,13 @@ def gram_matrix(kernel: Kernel, matrix: RatingMatrix) -> Array:
     entries = matrix.ratings.tocoo()
     seen[entries.coords] = entries.data
     gram = np.asarray(kernel(seen), dtype=float)
-    if gram.shape != (len(seen), len(seen)) or not np.allclose(gram, gram.T, atol=1e-5) or np.isinf(gram).any():
+    name = kernel_name(kernel)
+    if not np.isfinite(gram).all():
+        raise ValueError(f"The kernel {name} must give finite numbers, also for a row with one rating or none.")
+    if gram.shape != (len(seen), len(seen)) or not np.allclose(gram, gram.T, atol=1e-5):
         raise ValueError(
-            f"The kernel {kernel_name(kernel)} got ratings of the shape {seen.shape}. It must give a symmetric matrix "
-            "with a row and a column for each of their rows, and finite numbers also for a row with no rating."
+            f"The kernel {name} got ratings of the shape {seen.shape}, and gave {gram.shape}. It must give a symmetric "
+            "matrix, with a row and a column for each of their rows."
         )
     return gram[matrix.rows][:, matrix.rows]
 

@@ -76,7 +76,8 @@ class RatingTable:
 
         def of_rated(attributes: pd.DataFrame | None, kind: str) -> pd.DataFrame | None:
             attributes = indexed_by_id(attributes, frame[kind], kind)
-            return None if attributes is None else attributes[attributes.index.isin(frame[kind])]
+            rated = pd.Index(np.asarray(frame[kind].unique())).infer_objects()
+            return None if attributes is None else attributes[id_indices(rated, attributes.index, kind) != NEW]
 
         users = of_rated(ratings.user_attributes, "user")
         items = of_rated(ratings.item_attributes, "item")

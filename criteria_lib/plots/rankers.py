@@ -220,21 +220,24 @@ def learning_curve(trials: pd.DataFrame, x: str, ax: Axes | None = None, *, axes
     require_columns(trials, ["size"], "ablations or cold_start")
     trials = _labelled(trials)
     methods = trials["method"].unique().tolist()
+    own_figure = ax is None and axes is None
     axes = _panels(len(MEASURES), 4.2, ax if axes is None else axes)
     largest = trials["size"].max()
     last = trials[trials["size"] == largest].groupby("method")
     colours, markers = _styles(methods)
     lines = {"palette": colours, "markers": markers, "dashes": False, "markersize": 5, "legend": False}
     band = {"errorbar": _interval, "err_kws": {"alpha": 0.12, "linewidth": 0}}
+    names = [label(method, 60) for method in methods]
+    if own_figure:
+        columns = max(1, 100 // (max(map(len, names)) + 8))
+        axes[0].figure.legend(
+            _keys(methods), names, loc="outside upper center", ncols=columns, frameon=False, fontsize=9
+        )
+    else:
+        axes[0].legend(_keys(methods), names, fontsize=8)
     for ax, measure in zip(axes, MEASURES, strict=True):
         sns.lineplot(trials, x="size", y=measure, hue="method", style="method", ax=ax, **lines, **band)
         ax.locator_params(axis="x", integer=True, nbins=4)
-        if ax is axes[0]:
-            names = [label(method, 60) for method in methods]
-            columns = max(1, 100 // (max(map(len, names)) + 8))
-            ax.figure.legend(
-                _keys(methods), names, loc="outside upper center", ncols=columns, frameon=False, fontsize=9
-            )
         winner = re.sub("^(No|The) ", lambda word: word[0].lower(), _winner(last[measure].mean(), measure, 28))
         title = f"With {largest:,g} {label(x, 16)},\n{winner}"
         finish(ax, title, source_of(trials), label(x), _axis_name(measure))

@@ -6,7 +6,6 @@ from io import StringIO
 import numpy as np
 import pandas as pd
 import pytest
-from sklearn.base import BaseEstimator
 from sklearn.dummy import DummyRegressor
 from sklearn.ensemble import RandomForestRegressor
 from sklearn.linear_model import LinearRegression
@@ -29,7 +28,7 @@ TABLE = RatingTable.from_ratings(TOPICS)
 FOREST = ("forest", RandomForestRegressor(5))
 
 
-class ItemMean(BaseEstimator):
+class ItemMean:
     def fit(self, X, y):
         self.means_ = pd.Series(y).groupby(X["item"].to_numpy()).mean()
         return self
@@ -140,9 +139,21 @@ def test_attributes_are_never_matched_by_row_number():
 
     usual = X.set_axis(["user", "item"], axis=1)
     assert scores(table) == scores(table.rename(columns={"film": "item"}), usual) == scores(table.set_index("film"))
-    for unclear in table, table[:3], table[["kind"]][:3], table[:3].sample(frac=1, random_state=0):
+    for unclear in table, table[:3], table[["kind"]][:3], table.sort_values("kind"), pd.concat([table, table[:1]]):
         with pytest.raises(ValueError, match="looks like row numbers"):
             scores(unclear, usual)
+
+
+def test_attributes_with_ids_of_another_type_are_refused_in_experiments_too():
+    attributes = pd.DataFrame({"item": np.arange(1, 71).astype(str), "kind": "any"})
+    with pytest.raises(ValueError, match="another type"):
+        cl.compare_rankers(replace(TOPICS, item_attributes=attributes), 1)
+
+
+def test_our_own_estimators_keep_their_scores_as_pairs():
+    pair = ("mine", cl.KernelRecommender())
+    ours, as_pair = cl.compare_lists(TOPICS, 1, methods=["highest score", pair])["ndcg"]
+    assert as_pair == pytest.approx(ours, abs=0.005)
 
 
 def test_figures_of_several_panels_take_one_ax():

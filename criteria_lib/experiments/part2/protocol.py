@@ -76,7 +76,7 @@ def compare_rankers(
         2      1    JRank     3.0
         3      1  Pearson     NaN
     """
-    if isinstance(rankers, Ranker) or not rankers:
+    if isinstance(rankers, Ranker) or not rankers or any(isinstance(ranker, str) for ranker in rankers):
         raise ValueError(f'rankers must be a list such as [Ranker("JRank"), Ranker("Pearson")], not {rankers!r}.')
     models = [one if isinstance(one, Ranker) else Regressor(OwnModel.of(one, METHODS, seed)) for one in rankers]
     _require_own_names(models)
@@ -96,7 +96,10 @@ def _require_own_names(models: list[Ranker | Regressor]) -> None:
     described: dict[str, Any] = {}
     for model in models:
         if described.setdefault(str(model.describe()), model._own_code) != model._own_code:
-            raise ValueError(f"Two models or kernels of your own have the same name, in {model.describe()}.")
+            raise ValueError(
+                f"Two models or kernels of your own have the same name, in {model.describe()}. "
+                f"Give each a name of its own, with def or functools.partial."
+            )
 
 
 def run_splits(

@@ -89,7 +89,7 @@ class Ranker:
 
 
 class Regressor(RatingModel):
-    """A model of the user's own, as Part II's experiments take one. Its prediction is its score."""
+    """A model of the user's own, as Part II's experiments take one. Its prediction is its score, unless it is ours."""
 
     def __init__(self, model: OwnModel) -> None:
         self.model = model
@@ -108,8 +108,11 @@ class Regressor(RatingModel):
         return self
 
     def _predict(self, user: Array, item: Array) -> tuple[Array, Array]:
-        scores = self.fitted_.predict(self._ids(user, item))
-        return scores, self.table_.nearest_level(scores)
+        X = self._ids(user, item)
+        ratings = self.fitted_.predict(X)
+        estimator = self.fitted_.estimator
+        scores = estimator.decision_function(X) if isinstance(estimator, RatingModel) else ratings
+        return scores, self.table_.nearest_level(ratings)
 
     def _ids(self, user: Array, item: Array) -> pd.DataFrame:
         return pd.DataFrame({"user": self.table_.users[user], "item": self.table_.items[item]})
