@@ -27,6 +27,7 @@ BORROWED_ROWS = 100  # a segment's own regression is shrunk toward everyone's, a
 TOGETHER = 0.25  # of the rows that would answer both of two criteria by chance
 FEW = 1  # a shortfall of so many rows may be luck
 NEARLY = 0.5  # a donor may be so much farther than the nearest, as a share, which makes the search much faster
+RIDGE = 1  # or a segment's mean of the others would give a row's own answer away
 JITTER = 0.002  # of a scale's range: settles ties between donors at random
 
 
@@ -91,7 +92,7 @@ def _predicted(predictors: Array, targets: Array, segment: Array) -> Array:
     """Least squares in each segment, fitted to the first rows, which have `targets`. Each borrows from all rows."""
     x = np.column_stack([np.ones(len(predictors)), predictors - predictors.mean(axis=0)])
     known = len(targets)
-    shared_gram = (x[:known].T @ x[:known] + 0.01 * np.eye(x.shape[1])) * BORROWED_ROWS / known
+    shared_gram = x[:known].T @ x[:known] * BORROWED_ROWS / known + RIDGE * np.eye(x.shape[1])
     shared_moment = x[:known].T @ targets * BORROWED_ROWS / known
     predicted = np.empty((len(x), targets.shape[1]))
     for rows in rows_of_each(segment):

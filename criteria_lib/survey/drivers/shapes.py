@@ -96,7 +96,8 @@ class _Curve:
         # Criteria go together, so at a poor level few rows have a rest that is good by everyone's standard.
         usual = rest @ places / places.sum(axis=0)
         good = rest[:, None] > usual
-        halves = np.stack([places * ~good, places * good], axis=2)
-        counts = np.tensordot(responses.weights, halves, 1) + 1e-9
-        ratings = np.tensordot(responses.weights * responses.overall.rescale(responses.y), halves, 1) / counts
-        return vetoes(self.points.value[self.rated], ratings, counts)
+        halves = np.stack([places * ~good, places * good]).transpose(2, 0, 1).reshape(-1, len(rest))
+        means = responses.means([responses.overall.rescale(responses.y)] * len(halves), halves)
+        # The good half is taken at the top of its interval, so that a few rows cannot make a deal-breaker by luck.
+        ratings = np.column_stack([means.value[::2], means.high[1::2].clip(max=1)])
+        return vetoes(self.points.value[self.rated], ratings, (halves @ responses.weights + 1e-9).reshape(-1, 2))

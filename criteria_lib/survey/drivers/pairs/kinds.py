@@ -14,6 +14,7 @@ EITHER = "either suffices"
 VETO = "one vetoes the other"
 OTHER = "another pattern"
 USUAL = 0.03  # a level with a smaller share of the ratings makes a poor example
+CLIFF = 2  # a veto's one step is over this many times any other of its criterion
 REVERSAL = 0.75  # a criterion that harms by this share of what it elsewhere helps is neither needed nor sufficient
 
 
@@ -52,8 +53,14 @@ class Grid:
         return self.flipped().direction * self.worth(poor), self.flipped().direction * self.worth(good)
 
     def vetoes(self) -> bool:
+        """In a product too the rating is low and flat where either is poor, so here the first must have a cliff."""
         levels = self.levels()
-        return vetoes(self.curves[0][levels], self.scales["overall"].rescale(self.ratings[levels]), self.counts[levels])
+        curve = self.curves[0][levels]
+        steps = np.sort(np.diff(curve))[::-1]
+        # A cliff that falls inside a band shows as two steps.
+        count = 2 if self.scales[self.first].band_width() > 1 and len(steps) > 2 and steps[1] > steps[0] / 4 else 1
+        has_cliff = steps[:count].mean() > CLIFF * steps[count:].max(initial=0)
+        return has_cliff and vetoes(curve, self.scales["overall"].rescale(self.ratings[levels]), self.counts[levels])
 
 
 def describe(grid: Grid, mostly_a_product: bool) -> tuple[str, str]:
