@@ -2,12 +2,13 @@
 
 Each peer is tuned anew on every split by its own tuner, with its usual 20 trials, on a fifth of the training ratings.
 The tuner also chooses its input: all rated items, or only the liked ones. Times are the processor's, on one thread.
-Name data sets to run only those.
+Nobody gets any attributes. Name data sets to run only those.
 """
 
 import logging
 import os
 import sys
+from dataclasses import replace
 from functools import partial
 from time import process_time
 from typing import Any
@@ -54,7 +55,7 @@ def tuned(peer: Any, split: ListSplit) -> Order:
 
 
 def compare(name: str) -> None:
-    table = RatingTable.from_ratings(cl.load_dataset(name))
+    table = RatingTable.from_ratings(replace(cl.load_dataset(name), user_attributes=None, item_attributes=None))
     results = []
     times = []
     for seed in range(SEED, SEED + SPLITS[name]):
@@ -65,12 +66,13 @@ def compare(name: str) -> None:
             if method == OURS:
                 model = split.recommender
             times.append((method, process_time() - start))
-            results.append(split.each_user(order).assign(method=method, user=split.users))
-    by_user = pd.concat(results).pivot_table("ndcg", "user", "method", sort=False)
+            results.append(split.each_user(order).assign(method=method, user=split.users, split=seed))
+    by_user, by_split = (pd.concat(results).pivot_table("ndcg", unit, "method") for unit in ("user", "split"))
     time = pd.DataFrame(times, columns=["method", "seconds"]).groupby("method")["seconds"].mean()
     columns = {
         "NDCG@10": by_user.mean(),
         "ours less it, over users": by_user.rsub(by_user[OURS], axis=0).apply(interval),
+        "the same, over splits": by_split.rsub(by_split[OURS], axis=0).apply(interval),
         "ours over it": by_user[OURS].mean() / by_user.mean(),
         "seconds": time,
         "its time over ours": time / time[OURS],

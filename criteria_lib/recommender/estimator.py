@@ -20,7 +20,7 @@ from .choosing import Choosing
 from .joint_ridge import FAMILIES, JointRidge, Rated, Solved
 
 NOTHING = Rated(np.zeros(0, dtype=int), np.zeros(0, dtype=int))
-LIMITS = {"ratings": 10_000_000, "users": 500_000, "items": 50_000}  # together, about 6 GB
+LIMITS = {"ratings": 10_000_000, "users": 500_000, "items": 50_000}  # about 500 B, 2 kB and 15 kB each
 ORDERS = ("probability", "score")
 REASONS = 3  # as many as fit in a table's cell
 TIE_DIGITS = 5  # the features are in single precision, so later digits are noise

@@ -9,7 +9,9 @@ profile(u) · item_factors(x), and once the items' factors are known, a new user
 """
 
 from collections.abc import Iterable
+from functools import reduce
 from math import ceil
+from operator import iadd
 
 import numpy as np
 import pandas as pd
@@ -43,8 +45,8 @@ def joint_factors(kernels: ItemKernels, scales: Array, weights: Iterable[float])
     count = ceil(len(table.user) / SHARD_RATINGS)
     shard = pd.factorize(table.user)[0] % count
     terms = (JointTerm(kernels, scales, table.keeping(shard == k)) for k in range(count))
-    each = [np.stack([term.item_factors(count * weight) for weight in weights], axis=1) for term in terms]
-    return np.mean(each, axis=0)
+    each = (np.stack([term.item_factors(count * weight) for weight in weights], axis=1) for term in terms)
+    return reduce(iadd, each) / count
 
 
 class JointTerm:
