@@ -1,6 +1,7 @@
 """What a reader should know of a table before any result, in sentences."""
 
 from collections.abc import Iterator
+from itertools import compress
 from typing import Any
 
 import pandas as pd
@@ -46,9 +47,12 @@ def _on_ids(table: pd.DataFrame) -> Iterator[str]:
 
 def _on_care(table: pd.DataFrame, scales: dict[str, Any]) -> Iterator[str]:
     if same := same_answer(table, scales).sum():
-        grid = largest_grid([scale for name, scale in scales.items() if name != "overall"])
-        which = "every criterion" if grid.all() else f"the {grid.sum()} criteria that share a scale"
-        yield f"Rows with the same answer for {which}: {same:,}."
+        criteria = [scale for name, scale in scales.items() if name != "overall"]
+        grid = [*compress(criteria, largest_grid(criteria))]
+        which = "every criterion" if len(grid) == len(criteria) else f"the {len(grid)} criteria of the largest grid"
+        one_scale = len({(scale.low, scale.high) for scale in grid}) == 1
+        alike = f"the same answer for {which}" if one_scale else f"{which} equally far up its scale"
+        yield f"Rows with {alike}: {same:,}."
     if again := repeats(table, scales).sum():
         yield f"Repeats, equal in user, item and every rating: {again:,}. The interaction test skips them."
     only_users = "user" in table and "item" not in table

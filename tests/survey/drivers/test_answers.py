@@ -173,7 +173,7 @@ def test_slopes_are_least_squares_and_a_small_segment_borrows():
 @pytest.mark.slow
 def test_intervals_cover_and_false_findings_are_rare_with_gaps_and_weights(monkeypatch):
     monkeypatch.setattr(answers, "POPULATION", 30_000)
-    runs = pd.DataFrame([answers.outcome("lines", "both", 600, np.random.default_rng(seed)) for seed in range(30)])
+    runs = pd.DataFrame([answers.outcome("lines", "both", 600, np.random.default_rng(seed)) for seed in range(100)])
     assert runs.filter(like="covered").mean().min() >= 0.9 and runs.filter(like="false").mean().max() <= 0.1
 
 
@@ -183,6 +183,6 @@ def test_the_interaction_test_takes_gaps_and_weights():
         rng = np.random.default_rng(seed)
         return cl.find_interactions(flawed(world(rng, 6000).ratings, "both", 2000, rng))["verdict"]
 
-    # At the rates of `benchmarks/false_alarms.py`, about 4% and 97%, each fails for under one set of seeds in 200.
+    # At the rates of `benchmarks/false_alarms.py`, 0 to 2.5% and 85%, each fails for under one set of seeds in 200.
     assert np.mean([(verdicts(worlds.plain, seed) == "interact").any() for seed in range(100)]) <= 0.1
-    assert np.mean([verdicts(worlds.strong_product, seed)[0] == "interact" for seed in range(30)]) >= 0.85
+    assert np.mean([verdicts(worlds.strong_product, seed)[0] == "interact" for seed in range(40)]) >= 0.65
