@@ -76,8 +76,9 @@ class RatingTable:
 
         def of_rated(attributes: pd.DataFrame | None, kind: str) -> pd.DataFrame | None:
             attributes = indexed_by_id(attributes, frame[kind], kind)
-            rated = pd.Index(np.asarray(frame[kind].unique())).infer_objects()
-            return None if attributes is None else attributes[id_indices(rated, attributes.index, kind) != NEW]
+            if attributes is None:
+                return None
+            return attributes[id_indices(_ids_in(frame, kind), attributes.index, kind) != NEW]
 
         users = of_rated(ratings.user_attributes, "user")
         items = of_rated(ratings.item_attributes, "item")
@@ -136,20 +137,20 @@ def indices_among(chosen: Array, count: int) -> Array:
     return places
 
 
+def _ids_in(table: pd.DataFrame, kind: str) -> pd.Index:
+    return pd.Index(np.asarray(table[kind].unique())).infer_objects()
+
+
 def _known_ids(
     kind: str, rows: pd.DataFrame, kernel_ratings: pd.DataFrame | None, attributes: pd.DataFrame | None
 ) -> pd.Index:
     """Every id of one side that any of the tables names, sorted."""
-
-    def ids_in(table: pd.DataFrame) -> pd.Index:
-        return pd.Index(np.asarray(table[kind].unique())).infer_objects()
-
-    known = ids_in(rows)
+    known = _ids_in(rows, kind)
     if len({isinstance(value, str) for value in known.dropna()}) > 1:
         raise ValueError(f"The {kind} ids mix text and numbers. Use text for all or numbers for all.")
     sources = [known]
     if kernel_ratings is not None:
-        sources.append(ids_in(kernel_ratings))
+        sources.append(_ids_in(kernel_ratings, kind))
     if attributes is not None:
         if not attributes.index.is_unique:
             repeated = attributes.index[attributes.index.duplicated()]

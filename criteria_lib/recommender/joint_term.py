@@ -8,7 +8,7 @@ K_users is the dot product of the users' profiles. So the joint term for any use
 profile(u) · item_factors(x), and once the items' factors are known, a new user needs no refit.
 """
 
-from collections.abc import Iterable
+from collections.abc import Collection
 from functools import reduce
 from math import ceil
 from operator import iadd
@@ -35,7 +35,7 @@ def profiles(kernels: ItemKernels, items: Array) -> Array:
     return np.hstack([everyone, kernels.implicit.of_each(items).sum(axis=1)])
 
 
-def joint_factors(kernels: ItemKernels, scales: Array, weights: Iterable[float]) -> Array:
+def joint_factors(kernels: ItemKernels, scales: Array, weights: Collection[float]) -> Array:
     """The items' factors for each of the `weights`: (items + 1, weights, a profile's features).
 
     The users' own systems take some 700 bytes a rating. So a very large table is dealt into m shards of whole users,

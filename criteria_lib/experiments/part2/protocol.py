@@ -60,10 +60,9 @@ def compare_rankers(
 
     Returns:
         One row for each `trial` and model, with the test `mae` (mean absolute error), `zero_one` (the share of misses),
-        `rank_utility`, and the `rmse` of the predicted levels.
-        The model is in `method`, `user_kernels`, `item_kernels`, `epochs` and `margin`. The other
-        columns describe the run: the five sizes above, `seed`, `repeats` (ratings set aside because the same pair was
-        rated again), `dataset` and `source`.
+        `rank_utility`, and the `rmse` of the predicted levels. The model is in `method`, `user_kernels`,
+        `item_kernels`, `epochs` and `margin`. The other columns describe the run: the five sizes above, `seed`,
+        `repeats` (ratings set aside because the same pair was rated again), `dataset` and `source`.
 
     Example:
         >>> import criteria_lib as cl

@@ -99,8 +99,10 @@ def _what_matters(report: Findings) -> Answer:
             f" Tools that fit straight lines and allow for no groups would put {plain} first, with "
             f"{table['plain_share'].max():.0%}."
         )
-    judged = f"Each criterion is judged within {_groupings(report)}, so that happier ones earn it no credit."
-    details = [judged if report.within else "No grouping by user, item or segment is allowed for."]
+    if report.within:
+        details = [f"Each criterion is judged within {_groupings(report)}, so that happier ones earn it no credit."]
+    else:
+        details = ["No grouping by user, item or segment is allowed for."]
     details += [
         f"Only {rows:,} rows share their {name} with another. The rest are compared across {name}s."
         for name, rows in report.within.items()
@@ -110,7 +112,7 @@ def _what_matters(report: Findings) -> Answer:
 
 
 def _groupings(report: Findings) -> str:
-    return in_words([f"{name}s" for name in report.within] or ["groups"])
+    return in_words([f"{name}s" for name in report.within])
 
 
 def _what_to_improve(report: Findings) -> Answer:
